@@ -1,0 +1,30 @@
+"""Bayesian network classifiers that you can read."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .errors import InputError as InputError
+    from .errors import InputWarning as InputWarning
+    from .reading import Table as Table
+    from .reading import read_table as read_table
+
+__version__ = "0.1.0"
+
+# Names load on first use, since pandas and scikit-learn take seconds to import.
+_HOMES = {
+    "errors": ["InputError", "InputWarning"],
+    "reading": ["Table", "read_table"],
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f".{home}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""From typed columns to the small integer codes that networks count."""

@@ -1,0 +1,1 @@
+"""Honest comparison of models on shared splits."""

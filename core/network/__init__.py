@@ -1,0 +1,1 @@
+"""The one model representation, its parameters and its inference."""

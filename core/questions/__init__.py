@@ -1,0 +1,1 @@
+"""What can be asked of a table or a fitted model."""

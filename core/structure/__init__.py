@@ -1,0 +1,1 @@
+"""Who picks the parents: one module for each way of learning arcs."""

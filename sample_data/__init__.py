@@ -1,0 +1,1 @@
+"""Small tables to try, each with its credit."""
