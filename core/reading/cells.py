@@ -1,0 +1,46 @@
+"""Cells as Arrow strings, and the ways in which people write "no value"."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+
+# Blank in every kind of column. All markers are in lower case.
+BLANKS = frozenset(
+    {"", "?", "\\n", "<na>", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+    | {"#null!"}
+)
+# Blank among numbers and dates, but possibly a label among labels.
+MAYBE_BLANKS = frozenset({"na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil"})
+NO_NUMBER = (
+    BLANKS
+    | MAYBE_BLANKS
+    | {"-", "--", "---", "–", "—", ".", "..", "...", "missing", "unknown", "n.a", "n.d.", "nd"}
+    | {"inf", "-inf", "+inf", "infinity", "-infinity"}
+)
+
+
+def among(labels: pa.Array, markers: frozenset[str]) -> Mask:
+    """Which labels are one of the markers, whatever their case and padding."""
+    plain = pc.utf8_lower(pc.utf8_trim_whitespace(labels))
+    return mask(pc.is_in(plain, pa.array(list(markers), plain.type)))
+
+
+def matches(labels: pa.Array, pattern: str) -> Mask:
+    return mask(pc.match_substring_regex(labels, pattern))
+
+
+def mask(flags: pa.Array) -> Mask:
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def distinct_text(column: pd.Series) -> tuple[NDArray[np.intp], pa.Array]:
+    """Each row's code (-1 for a blank) and the distinct values as text, for any dtype."""
+    if column.dtype == object:
+        column = column.astype("str")
+    codes, values = pd.factorize(column)
+    labels = pa.array(values.astype("str"), pa.large_string())
+    return codes, labels.combine_chunks() if isinstance(labels, pa.ChunkedArray) else labels
