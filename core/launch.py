@@ -1,0 +1,28 @@
+"""Start the dashboard with the theme and safe server settings that ship with it."""
+
+import os
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+# Streamlit asks an outside service for this machine's public address whenever a page from another
+# origin tries to connect. No setting turns that off, so the server starts without the look-up.
+_STREAMLIT = """\
+from streamlit import net_util
+from streamlit.web import cli
+net_util.get_external_ip = lambda: None
+cli.main(prog_name="streamlit")
+"""
+
+
+def launch(streamlit_flags: list[str]) -> None:
+    """Hand this process over to the dashboard's server. Streamlit's flags beat the config."""
+    dashboard = Path(str(files("bayeslens.dashboard")))
+    os.chdir(dashboard.parent)  # Streamlit reads .streamlit/ from the working folder
+    # -P keeps that folder off sys.path, where our modules would hide others of the same name.
+    python = [sys.executable, "-P", "-c", _STREAMLIT]
+    command = [*python, "run", str(dashboard / "app.py"), *streamlit_flags]
+    if os.name == "nt":  # Windows cannot replace a running process
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)
