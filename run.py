@@ -33,7 +33,7 @@ def install() -> None:
     INSTALLED.write_text(wanted)
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"BayesLens needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
     install()
@@ -45,12 +45,12 @@ def main(arguments: list[str]) -> int:
     else:
         command = [str(PROGRAMS / "bayeslens"), *arguments]
     if os.name == "nt":  # Windows cannot replace a running process
-        return subprocess.call(command)
+        sys.exit(subprocess.call(command))
     os.execv(command[0], command)
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1:]))
+        main(sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(130)

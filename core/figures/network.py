@@ -1,0 +1,252 @@
+"""The picture of a Bayesian network."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from typing import Any, Literal, NamedTuple
+
+import networkx as nx
+import numpy as np
+import plotly.graph_objects as go
+
+from ..errors import InputError
+from . import geometry
+from .geometry import BOX_HEIGHT, WIDTH, Box, Curve, Drawing
+from .layout import Arc
+from .style import ACCENT, NEUTRAL, TRANSPARENT, base_layout, escape, shorten, translucent
+
+Trace = dict[str, Any]
+
+
+class Look(NamedTuple):
+    """Boxes are opaque and carry their own text colour, so they read the same on any page."""
+
+    fill: str
+    border: str
+    text: str = "#1B2433"
+
+
+COLUMN = Look("#E9EEF6", "#B4C0D3")
+CLASS = Look("#F5A81C", "#C98A0B")
+BLANKET = Look("#FCE2A4", "#D9A02B")
+SELECTED = Look("#2563C4", "#7FB0F2", "#FFFFFF")
+THICKEST_ARC = 5.0
+_KEEP_BRIGHT = {"marker": {"opacity": 1}}  # plotly otherwise dims all but the clicked marker
+
+
+def network_figure(
+    graph: nx.DiGraph,
+    target: str,
+    *,
+    selected: str | None = None,
+    class_arcs: Literal["faint", "hidden"] = "faint",
+    focus: str | None = None,
+    width_by: str = "strength",
+) -> go.Figure:
+    """Draw a network whose class node is `target`, for a figure 600 to 1200 pixels wide.
+
+    Arcs may carry `strength` (bits) and `frequency` (0 to 1); `width_by` names the one that sets
+    their width. Cycles are allowed. Arcs from the class recede when it has one to every column and
+    there are others to see. Otherwise they are drawn in full, and the Markov blanket of a free
+    network is marked. `focus` keeps only that node, its parents and children.
+
+    A click on a node gives a point whose `customdata` is its name; other points have none.
+    """
+    for node in (target, focus):
+        if node is not None and node not in graph:
+            raise InputError(f"The network has no node {node!r}. Choose one of its columns.")
+    near = graph if focus is None else {focus, *nx.all_neighbors(graph, focus)}
+    # Columns of an array are numbered, so layout goes by text and clicks give the node back.
+    nodes = {str(node): node for node in graph if node in near}
+    arcs = {
+        (str(a), str(b)): data for a, b, data in graph.edges(data=True) if a in near and b in near
+    }
+    hub = str(target)
+    labels = geometry.fitting_labels(list(nodes))
+    widths = {name: geometry.box_width(labels[name]) for name in nodes}
+
+    free = graph.in_degree(target) > 0 or graph.out_degree(target) < len(graph) - 1
+    from_class = [arc for arc in arcs if arc[0] == hub]
+    learned = sorted(
+        (arc for arc in arcs if free or arc[0] != hub),
+        key=lambda arc: -arcs[arc].get(width_by, 0),
+    )
+    if free or not from_class:
+        drawing, receding = geometry.layered(widths, learned), []
+    elif learned:
+        drawing, receding = geometry.layered(widths, learned, hub), from_class
+    else:
+        drawing, receding = geometry.star(widths, hub), []
+    if class_arcs == "hidden":
+        arcs, receding = {arc: data for arc, data in arcs.items() if arc[0] != hub}, []
+    bold = {arc: data for arc, data in arcs.items() if arc not in receding}
+
+    looks = dict.fromkeys(nodes, COLUMN)
+    if free:
+        looks |= dict.fromkeys(map(str, _markov_blanket(graph, target)), BLANKET)
+    looks[hub] = CLASS
+    chosen = None if selected is None else str(selected)
+    if chosen is not None:
+        looks[chosen] = CLASS._replace(border=SELECTED.fill) if chosen == hub else SELECTED
+
+    # The more class arcs there are, the fainter each is.
+    faint = translucent(CLASS.border, round(0.1 + 3 / (len(receding) + 6), 2))
+    traces = [
+        _lines([drawing.curves[arc] for arc in receding], faint, 1),
+        *_arc_traces(bold, drawing, width_by, chosen),
+        _arc_notes(bold, drawing),
+        *_click_targets(graph, target, nodes, drawing),
+    ]
+    if BLANKET in looks.values():
+        traces.append(_blanket_key())
+    shapes = [
+        _box_shape(box, labels[name], looks[name], name == chosen)
+        for name, box in drawing.boxes.items()
+    ]
+    return go.Figure(traces, _layout(drawing.height, shapes))
+
+
+def _markov_blanket(graph: nx.DiGraph, target: str) -> set[Hashable]:
+    spouses = {parent for child in graph.succ[target] for parent in graph.pred[child]}
+    return {*nx.all_neighbors(graph, target), *spouses} - {target}
+
+
+def _layout(height: float, shapes: list[dict[str, Any]]) -> dict[str, Any]:
+    hidden = {"visible": False, "fixedrange": True}
+    top = 20  # room for the key and plotly's buttons
+    return base_layout(
+        height=round(height) + top,
+        margin={"l": 0, "r": 0, "t": 0, "b": 0, "autoexpand": False},
+        xaxis={**hidden, "range": [0, WIDTH]},
+        yaxis={**hidden, "range": [round(height), -top]},
+        legend={
+            "x": 0,
+            "y": 1,
+            "bgcolor": TRANSPARENT,
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
+        shapes=shapes,
+        dragmode=False,
+        hovermode="closest",
+        hoverdistance=12,
+    )
+
+
+def _scatter(points: list[geometry.Point], **settings: Any) -> Trace:
+    x, y = np.array(points, dtype=float).reshape(-1, 2).T
+    return {"type": "scatter", "x": x, "y": y, "showlegend": False, **settings}
+
+
+def _lines(curves: list[Curve], colour: str, width: float) -> Trace:
+    points = [point for curve in curves for point in (*curve.points, (np.nan, np.nan))]
+    line = {"color": colour, "width": width, "simplify": False}
+    return _scatter(points, mode="lines", line=line, hoverinfo="skip")
+
+
+def _arc_traces(
+    arcs: dict[Arc, dict[str, float]], drawing: Drawing, width_by: str, selected: str | None
+) -> list[Trace]:
+    """Lines and arrowheads. A trace has one line width, so widths go in steps of half a pixel."""
+    values = {arc: max(data.get(width_by, 0), 0) for arc, data in arcs.items()}
+    full = 1 if width_by == "frequency" else max(values.values(), default=0)
+    groups: dict[tuple[bool, float], list[Curve]] = defaultdict(list)
+    for arc, value in values.items():
+        share = value / full if full else 0.25
+        width = round(2 * (1 + (THICKEST_ARC - 1) * share)) / 2
+        groups[selected in arc, width].append(drawing.curves[arc])
+
+    traces = []
+    for lit, colour in [(False, NEUTRAL), (True, ACCENT)]:
+        by_width = {width: curves for (key, width), curves in groups.items() if key == lit}
+        traces += [_lines(curves, colour, width) for width, curves in by_width.items()]
+        heads = [(curve, width) for width, curves in by_width.items() for curve in curves]
+        marker = {
+            "symbol": [f"arrow-{curve.heading}" for curve, _ in heads],
+            "size": np.array([geometry.ARROW_LENGTH - 1 + width for _, width in heads]),
+            "color": colour,
+            "opacity": 1,
+            "line": {"width": 0},
+        }
+        tips = [curve.tip for curve, _ in heads]
+        traces.append(
+            _scatter(tips, mode="markers", marker=marker, hoverinfo="skip", unselected=_KEEP_BRIGHT)
+        )
+    return traces
+
+
+def _hover_targets(
+    points: list[geometry.Point], notes: list[str], size: float, **more: Any
+) -> Trace:
+    marker = {"size": size, "color": TRANSPARENT}
+    return _scatter(
+        points, mode="markers", marker=marker, hovertext=notes, hoverinfo="text", **more
+    )
+
+
+def _arc_notes(arcs: dict[Arc, dict[str, float]], drawing: Drawing) -> Trace:
+    points, notes = [], []
+    for (parent, child), data in arcs.items():
+        lines = [f"<b>{escape(parent)} → {escape(child)}</b>"]
+        if "strength" in data:
+            lines.append(f"Strength: {data['strength']:.3f} bits")
+        if "frequency" in data:
+            lines.append(f"In {data['frequency']:.0%} of the networks")
+        along = drawing.curves[parent, child].points[5:-4:3]
+        points += along
+        notes += ["<br>".join(lines)] * len(along)
+    return _hover_targets(points, notes, 4, name="arcs")
+
+
+def _click_targets(
+    graph: nx.DiGraph, target: str, nodes: dict[str, Hashable], drawing: Drawing
+) -> list[Trace]:
+    """Shapes take no clicks, so unseen markers cover each box: one in its middle, four beside."""
+    notes = []
+    for node in nodes.values():
+        parents = ", ".join(shorten(graph.pred[node]))
+        title = f"<b>{escape(node)}</b>" + (" (the class)" if node == target else "")
+        notes.append(f"{title}<br>" + (f"Parents: {escape(parents)}" if parents else "No parents"))
+    boxes = [drawing.boxes[name] for name in nodes]
+    return [
+        _hover_targets(
+            [
+                (box.x + (share - box.anchor) * box.width, box.y)
+                for share in shares
+                for box in boxes
+            ],
+            notes * len(shares),
+            BOX_HEIGHT,
+            customdata=list(nodes.values()) * len(shares),
+            name=name,
+        )
+        for name, shares in [("node sides", [0.1, 0.3, 0.7, 0.9]), ("nodes", [0.5])]
+    ]
+
+
+def _blanket_key() -> Trace:
+    marker = {"size": 12, "color": BLANKET.fill, "line": {"color": BLANKET.border, "width": 1}}
+    name = "Markov blanket of the class"
+    return _scatter([(np.nan, np.nan)], mode="markers", marker=marker, name=name, showlegend=True)
+
+
+def _box_shape(box: Box, label: str, look: Look, selected: bool) -> dict[str, Any]:
+    """A rounded box: its width is in pixels, as its text is, and its height follows the arcs'."""
+    left = round(-box.anchor * box.width, 1)
+    right = round(left + box.width, 1)
+    top, bottom = round(box.y - BOX_HEIGHT / 2, 1), round(box.y + BOX_HEIGHT / 2, 1)
+    radius = 8
+    outline = (
+        f"M{left + radius},{top} L{right - radius},{top} Q{right},{top} {right},{top + radius} "
+        f"L{right},{bottom - radius} Q{right},{bottom} {right - radius},{bottom} "
+        f"L{left + radius},{bottom} Q{left},{bottom} {left},{bottom - radius} "
+        f"L{left},{top + radius} Q{left},{top} {left + radius},{top} Z"
+    )
+    return {
+        "type": "path",
+        "path": outline,
+        "xsizemode": "pixel",
+        "xanchor": box.x,
+        "fillcolor": look.fill,
+        "line": {"color": look.border, "width": 2.5 if selected else 1},
+        "label": {"text": escape(label), "font": {"color": look.text, "size": geometry.FONT_SIZE}},
+    }
