@@ -1,5 +1,7 @@
 """Cells as Arrow strings, and the ways in which people write "no value"."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -21,12 +23,13 @@ NO_NUMBER = (
     | {"-", "--", "---", "–", "—", ".", "..", "...", "missing", "unknown", "n.a", "n.d.", "nd"}
     | {"inf", "-inf", "+inf", "infinity", "-infinity"}
 )
+_INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\0\ufeff\u200b")
 
 
 def among(labels: pa.Array, markers: frozenset[str]) -> Mask:
     """Which labels are one of the markers, whatever their case and padding."""
-    plain = pc.utf8_lower(pc.utf8_trim_whitespace(labels))
-    return mask(pc.is_in(plain, pa.array(list(markers), plain.type)))
+    lowered = pc.utf8_lower(pc.utf8_trim_whitespace(labels))
+    return mask(pc.is_in(lowered, pa.array(list(markers), lowered.type)))
 
 
 def matches(labels: pa.Array, pattern: str) -> Mask:
@@ -44,3 +47,24 @@ def distinct_text(column: pd.Series) -> tuple[NDArray[np.intp], pa.Array]:
     codes, values = pd.factorize(column)
     labels = pa.array(values.astype("str"), pa.large_string())
     return codes, labels.combine_chunks() if isinstance(labels, pa.ChunkedArray) else labels
+
+
+def take_rows(cells: pa.ChunkedArray, rows: NDArray[np.int64]) -> pa.Array:
+    """A few rows, in order. Arrow's own `take` would first join all the chunks."""
+    pieces, start = [], 0
+    for chunk in cells.chunks:
+        first, last = np.searchsorted(rows, [start, start + len(chunk)])
+        pieces.append(chunk.take(rows[first:last] - start))
+        start += len(chunk)
+    return pa.concat_arrays(pieces)
+
+
+def plain(text: str) -> str:
+    """Text without the differences that nobody can see."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return text.strip()
+
+
+def name_key(name: str) -> str:
+    return " ".join(plain(name).casefold().split())

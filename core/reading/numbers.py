@@ -14,11 +14,14 @@ Decimal = Literal[".", ","]
 Floats = NDArray[np.float64]
 
 # Digits that are no quantity: a zero in front, or more of them than a float can hold.
-CODE = r"^\s*(0\d+|\d{17,})\s*$"
+CODE = r"^\s*(0\d+|\d{16,})\s*$"
 
+OTHER_DECIMAL: dict[Decimal, Decimal] = {".": ",", ",": "."}
+
+_SPACES = " \xa0\u2009\u202f"
 _CURRENCY = r"(?:(?:US|R|A|C|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF)"
-_UNITS = rf"^([-+(]?){_CURRENCY}\pZ*|\pZ*(?:{_CURRENCY}|%)(\)?)$"
-_GROUPING = {".": r"[,'’\pZ]", ",": r"[.'’\pZ]"}
+_UNITS = rf"^([-+(]?){_CURRENCY}[{_SPACES}]*|[{_SPACES}]*(?:{_CURRENCY}|%)(\)?)$"
+_GROUPING = {".": f"[,'’{_SPACES}]", ",": f"[.'’{_SPACES}]"}
 _NUMBER = {
     mark: rf"^[-+]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})([{mark}]\d*)?"
     rf"|[{mark}]\d+)([eE][-+]?\d+)?$"
@@ -29,20 +32,41 @@ _NUMBER = {
 def _bare(labels: pa.Array) -> pa.Array:
     """The labels without padding and units, and with an ordinary minus sign in front."""
     text = pc.utf8_trim_whitespace(labels)
-    if matches(text, r"[^\d.,]").any():
-        text = pc.replace_substring_regex(text, r"[−–]", "-")
+    if matches(text, r".-|[^\d.,-]").any():
+        if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+            if matches(text, "[０-９]").any():
+                text = pc.utf8_normalize(text, "NFKC")
+            text = pc.replace_substring_regex(text, r"[−–]", "-")
         text = pc.replace_substring_regex(text, _UNITS, r"\1\2")
         text = pc.replace_substring_regex(text, r"^\((.+)\)$|^([\d.,]+)-$", r"-\1\2")
     return text
 
 
 def parse_numbers(labels: pa.Array, decimal: Decimal) -> Floats:
-    """Each label's value, or NaN. A percentage keeps its face value: 12% is 12."""
-    text = _bare(labels)
-    text = pc.if_else(pc.match_substring_regex(text, _NUMBER[decimal]), text, None)
-    text = pc.replace_substring_regex(text, _GROUPING[decimal], "")
-    text = pc.replace_substring(text, ",", ".")
-    return finite(pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False))
+    """Each label's value, or NaN. A percentage keeps its face value: 12% is 12.
+
+    `decimal` settles the labels that read both ways; 2,5 and 2.5 need no settling.
+    """
+    if decimal == "." and (values := cast_numbers(labels)) is not None:
+        return values
+    text, values = _bare(labels), np.full(len(labels), np.nan)
+    for mark in (decimal, OTHER_DECIMAL[decimal]):
+        if (
+            np.isnan(values).any()
+            and (fits := np.isnan(values) & matches(text, _NUMBER[mark])).any()
+        ):
+            digits = pc.replace_substring_regex(text.filter(fits), _GROUPING[mark], "")
+            values[fits] = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+    return finite(values)
+
+
+def cast_numbers(labels: pa.Array) -> Floats | None:
+    """The values, if every label is a number as a program would write it."""
+    try:
+        labels[:20].cast(pa.float64())  # a long cast is slow to fail
+        return finite(labels.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    except pa.ArrowInvalid:
+        return None
 
 
 def finite(values: Floats) -> Floats:
@@ -55,6 +79,8 @@ def decimal_shown(labels: pa.Array) -> Decimal | Literal["either"] | None:
     marked = labels.filter(pc.match_substring_regex(labels, r"[.,]\d"))
     if not len(marked):
         return None
+    if cast_numbers(marked) is not None:
+        return "either" if matches(marked, r"^[-+]?[1-9]\d?\d?\.\d{3}$").all() else "."
     text = _bare(marked)
     point, comma = (int(matches(text, pattern).sum()) for pattern in _NUMBER.values())
     if point == comma:

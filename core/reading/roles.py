@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .cells import NO_NUMBER, among, distinct_text, matches
+from .cells import NO_NUMBER, among, distinct_text, matches, take_rows
 from .dates import guess_dates
 from .numbers import CODE, as_numbers, guess_numbers
 
@@ -124,13 +124,7 @@ def _sample(column: pd.Series) -> pd.Series:
     rows = sample_rows(len(column))
     if not isinstance(column.array, pd.arrays.ArrowExtensionArray):
         return column.iloc[rows]
-    # Arrow would join all its chunks before taking a few rows.
-    pieces, start = [], 0
-    for chunk in pa.chunked_array(column.array.__arrow_array__()).chunks:  # type: ignore[attr-defined]
-        first, last = np.searchsorted(rows, [start, start + len(chunk)])
-        pieces.append(chunk.take(rows[first:last] - start))
-        start += len(chunk)
-    return pd.Series(pd.arrays.ArrowExtensionArray(pa.concat_arrays(pieces)))
+    return pd.Series(pd.arrays.ArrowExtensionArray(take_rows(column.array.__arrow_array__(), rows)))
 
 
 def _label_role(column: pd.Series) -> Role:

@@ -1,0 +1,277 @@
+"""Turning columns of cells into numbers, dates, labels and text.
+
+Each column is cast directly; only where that fails are its distinct values cleaned one by one.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .cells import BLANKS, NO_NUMBER, Mask, among, mask, matches, plain, take_rows
+from .dates import DateOrder, order_shown, parse_dates
+from .labels import case_merges, means_blank, same_numbers
+from .numbers import (
+    OTHER_DECIMAL,
+    Decimal,
+    Floats,
+    cast_numbers,
+    decimal_shown,
+    guess_numbers,
+    parse_numbers,
+)
+from .options import ReadOptions
+from .roles import Role, sample_rows
+from .wording import counted, listed, quoted
+
+_OTHER_ORDER: dict[DateOrder, DateOrder] = {"day first": "month first", "month first": "day first"}
+
+
+class Column:
+    """A column's cells, with the distinct values of a sample and their counts."""
+
+    def __init__(self, name: str, cells: pa.ChunkedArray, declared: Role | None) -> None:
+        self.name, self.cells = name, cells
+        sample = pc.value_counts(take_rows(cells, sample_rows(len(cells))).drop_null())
+        self.sample: pa.Array = sample.field("values")
+        self.counts: NDArray[np.int64] = sample.field("counts").to_numpy()
+        self.markers: Mask = among(self.sample, NO_NUMBER)
+        self.decimal = "." if declared == "number" else decimal_shown(self.sample)
+        if self.decimal == "either":
+            self.decimal = decimal_shown(pc.unique(cells))
+        self.declared = declared
+
+
+@dataclass
+class Parsed:
+    """A column as numbers or dates, and the cells that were neither that nor blank."""
+
+    values: NDArray[np.float64] | NDArray[np.datetime64]
+    strays: Counter[str] = field(default_factory=Counter)
+    markers: set[str] = field(default_factory=set)
+    note: str | None = None
+
+    @property
+    def readable(self) -> int:
+        return int((~np.isnan(self.values)).sum())
+
+
+class Converter:
+    """Converts the columns of one file. What it decides holds for later blocks of that file."""
+
+    def __init__(self, options: ReadOptions, columns: Collection[Column]) -> None:
+        self.options = options
+        self.notes: list[str] = []
+        self.markers: set[str] = set()  # as found among numbers and dates
+        self.spellings: dict[str, dict[str, str | None]] = {}
+        self.strays: dict[str, Counter[str]] = {}
+        self.decimals: dict[str, Decimal] = {}
+        self.orders: dict[str, DateOrder] = {}
+        extra = [marker.strip() for marker in options.missing or ()]
+        self.extra = frozenset(marker.lower() for marker in extra)
+        numbers = guess_numbers(pa.array(extra, pa.string()))
+        self.sentinels = numbers[np.isfinite(numbers)]
+        shown = Counter(column.decimal for column in columns if not column.declared)
+        self.decimal_in_doubt = options.decimal is None and bool(shown["."]) == bool(shown[","])
+        comma = shown[","] > shown["."] or (not shown["."] and options.separator == ";")
+        if comma and not shown[","]:  # semicolons alone suggest a decimal comma, not 1.234 as 1234
+            comma = any(c.decimal == "either" and matches(c.sample, ",").any() for c in columns)
+        self.decimal: Decimal = options.decimal or ("," if comma else ".")
+        self.order: DateOrder | None = options.date_order
+
+    def decimal_of(self, column: Column) -> Decimal:
+        if column.decimal in (".", ","):
+            return "." if column.decimal == "." else ","
+        return self.decimals.get(column.name, self.decimal)
+
+    def numbers(self, column: Column) -> Parsed:
+        decimal = self.decimal_of(column)
+        parsed = Parsed(np.empty(len(column.cells)))
+        markers = column.sample.filter(column.markers | self.is_extra(column.sample))
+        parsed.markers.update(marker.strip() for marker in markers.to_pylist())
+        start = 0
+        for chunk in column.cells.chunks:
+            values = _cast_numbers(chunk, markers, decimal)
+            if values is None:
+                encoded = chunk.dictionary_encode()
+                values = self._spread(parse_numbers(encoded.dictionary, decimal), encoded, parsed)
+            parsed.values[start : start + len(chunk)] = values
+            start += len(chunk)
+        if len(self.sentinels):
+            parsed.values[np.isin(parsed.values, self.sentinels)] = np.nan
+        if column.decimal == "either" and column.name not in self.decimals:
+            parsed.note = self._decimal_note(column, decimal)
+        if column.decimal is not None:
+            self.decimals[column.name] = decimal
+        return parsed
+
+    def _decimal_note(self, column: Column, decimal: Decimal) -> str | None:
+        ours, other = (parse_numbers(column.sample, m) for m in (decimal, OTHER_DECIMAL[decimal]))
+        differing = np.flatnonzero(np.isfinite(ours) & (ours != other))
+        if self.options.decimal or not len(differing):
+            return None
+        cell, value = column.sample[differing[0]].as_py(), ours[differing[0]]
+        if "," not in cell and decimal == "." and not self.decimal_in_doubt:
+            return None
+        return (
+            f"{quoted(column.name)} reads both ways: {quoted(cell.strip())} was taken as "
+            f"{value:.15g}. If it means {other[differing[0]]:.15g}, set the decimal mark to "
+            f"“{OTHER_DECIMAL[decimal]}”."
+        )
+
+    def learn_order(self, columns: Collection[Column]) -> None:
+        """Let dates that show their order settle it for the columns that do not."""
+        shown = Counter(order_shown(column.sample) for column in columns)
+        if self.order is None and bool(shown["day first"]) != bool(shown["month first"]):
+            self.order = "day first" if shown["day first"] else "month first"
+
+    def dates(self, column: Column) -> Parsed:
+        encoded = column.cells.dictionary_encode().combine_chunks()
+        shown, note = order_shown(encoded.dictionary), None
+        order = self.orders.get(column.name) or self.order or "day first"
+        if shown in ("day first", "month first") and column.name not in self.orders:
+            order = "day first" if shown == "day first" else "month first"
+        elif shown == "either" and self.order is None and column.name not in self.orders:
+            note = (
+                f"No date in {quoted(column.name)} settles whether the day or the month comes "
+                f"first. They were read {order}; set the date order to {_OTHER_ORDER[order]} "
+                "if that is wrong."
+            )
+        if shown:
+            self.orders[column.name] = order
+        parsed = Parsed(np.empty(0), note=note)
+        parsed.values = self._spread(parse_dates(encoded.dictionary, order), encoded, parsed)
+        return parsed
+
+    def _spread(
+        self, values: NDArray[Any], encoded: pa.DictionaryArray, parsed: Parsed
+    ) -> NDArray[Any]:
+        """Each row's value from those of the distinct labels, noting the ones that had none."""
+        labels, codes = encoded.dictionary, _codes(encoded)
+        blank = np.array("NaT" if values.dtype.kind == "M" else "nan", dtype=values.dtype)
+        values = np.where(self.is_extra(labels), blank, values)
+        failed = np.flatnonzero(np.isnan(values))
+        if len(failed):
+            unread = labels.take(failed)
+            markers = among(unread, NO_NUMBER) | self.is_extra(unread)
+            counts = np.bincount(codes, minlength=len(labels))[failed[~markers]].tolist()
+            parsed.markers.update(marker.strip() for marker in unread.filter(markers).to_pylist())
+            parsed.strays.update(
+                dict(zip(unread.filter(~markers).to_pylist(), counts, strict=True))
+            )
+        return np.append(values, blank)[codes]
+
+    def accept(self, name: str, parsed: Parsed) -> NDArray[Any]:
+        """The values to keep, as integers where all are whole; what was lost goes on record."""
+        self.markers |= parsed.markers
+        if parsed.note:
+            self.notes.append(parsed.note)
+        if parsed.strays:
+            strays = self.strays.setdefault(name, Counter())
+            for label, count in parsed.strays.items():  # a few examples bound the memory
+                strays[label if label in strays or len(strays) < 4 else next(iter(strays))] += count
+        values = parsed.values
+        if values.dtype.kind == "f" and is_whole(values[:100]) and is_whole(values):
+            return values.astype(np.int64)
+        return values
+
+    def stray_notes(self) -> list[str]:
+        return [
+            f"{quoted(name)} has {counted(strays.total(), 'unreadable cell')}, left blank: "
+            f"{'' if len(strays) < 4 else 'for example '}{listed(strays)}."
+            for name, strays in self.strays.items()
+        ]
+
+    def is_extra(self, labels: pa.Array) -> Mask:
+        """Which labels are the user's own markers for a blank."""
+        if not self.extra:
+            return np.zeros(len(labels), dtype=bool)
+        found = among(labels, self.extra)
+        if len(self.sentinels):
+            found |= np.isin(parse_numbers(labels, self.decimal), self.sentinels)
+        return found
+
+    def categories(self, column: Column, known: Collection[str] = ()) -> pd.Categorical:
+        """The labels, spelled as the `known` ones are where they differ only by case."""
+        encoded = column.cells.dictionary_encode().combine_chunks()
+        labels, codes = encoded.dictionary, _codes(encoded)
+        blank = among(labels, BLANKS) | self.is_extra(labels)
+        written = labels.to_pylist()
+        tidy = ["" if no else plain(label) for label, no in zip(written, blank, strict=True)]
+        counts: Counter[str] = Counter()
+        for label, count in zip(tidy, np.bincount(codes).tolist(), strict=False):
+            counts[label] += count
+        del counts[""]
+        spelling = self.spellings.setdefault(column.name, {label: label for label in known})
+        if column.declared == "category" and not known:
+            spelling.update({label: label for label in counts})
+        self._spell(column.name, counts, spelling, bool(known))
+        final = [spelling.get(label) for label in tidy]
+        if len(set(tidy) - {""}) < sum(map(bool, tidy)):
+            self._note_once(f"In {quoted(column.name)}, labels that differ by spacing are one.")
+        positions, names = pd.factorize(pd.array([*final, None], dtype="str"), sort=True)
+        narrow = positions.astype(np.min_scalar_type(-len(positions)))
+        return pd.Categorical.from_codes(narrow[codes], pd.Index(names), validate=False)
+
+    def _spell(
+        self, name: str, counts: Mapping[str, int], spelling: dict[str, str | None], trained: bool
+    ) -> None:
+        """Decide, once for each label, what it stands for."""
+        new = {label: count for label, count in counts.items() if label not in spelling}
+        settled = {label.casefold(): label for label in spelling.values() if label}
+        blanks = [label for label in new if means_blank(label, counts, self.markers)]
+        merges = case_merges({label: new[label] for label in new if label not in blanks})
+        merges |= {label: settled[key] for label in new if (key := label.casefold()) in settled}
+        if trained:
+            merges |= same_numbers(
+                [label for label in new if label not in merges], [*settled.values()]
+            )
+        spelling.update({label: merges.get(label, label) for label in new} | dict.fromkeys(blanks))
+        if blanks:
+            self._note_once(f"In {quoted(name)}, {listed(blanks)} was read as blank.")
+        if merges:
+            pairs = "; ".join(f"{quoted(a)} as {quoted(b)}" for a, b in list(merges.items())[:3])
+            more = f", and {len(merges) - 3:,} more" if len(merges) > 3 else ""
+            self._note_once(f"In {quoted(name)}, spellings were merged: {pairs}{more}.")
+
+    def _note_once(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    def strings(self, column: Column) -> pd.Series:
+        text = pc.utf8_trim_whitespace(column.cells)
+        blanks = {*BLANKS, *map(str.upper, BLANKS), *self.markers, *(self.options.missing or ())}
+        blank = pc.is_in(text, pa.array(list(blanks)))
+        return text_series(
+            pc.if_else(blank, None, text) if mask(blank).any() else text, column.name
+        )
+
+
+def text_series(cells: pa.ChunkedArray, name: str) -> pd.Series:
+    return pd.Series(pd.array(cells.cast(pa.large_string()), dtype="str"), name=name, copy=False)
+
+
+def is_whole(values: NDArray[Any]) -> bool:
+    return bool((values == np.rint(values)).all() and (np.abs(values) <= 2**53).all())
+
+
+def _codes(encoded: pa.DictionaryArray) -> NDArray[np.int32]:
+    """Each row's position among the labels; an empty cell comes after the last."""
+    return np.asarray(encoded.indices.fill_null(len(encoded.dictionary)))
+
+
+def _cast_numbers(cells: pa.Array, markers: pa.Array, decimal: Decimal) -> Floats | None:
+    if len(markers):
+        cells = pc.if_else(pc.is_in(cells, markers), None, cells)
+    if decimal == ",":
+        if mask(pc.match_substring(cells, ".")).any():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    values = cast_numbers(cells)
+    return cast_numbers(pc.ascii_trim_whitespace(cells)) if values is None else values

@@ -1,0 +1,173 @@
+"""CSV and its relatives."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import pyarrow as pa
+
+from ..errors import InputError
+from .grid import Grid, block_of, is_blank
+from .header import HEAD_ROWS, find_layout, names_found
+from .options import SEPARATORS, ReadOptions
+from .records import Dialect, Record, lines_of
+from .source import check_width, empty
+from .wording import counted
+
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\'\\\r\n\0])"?[,;\t]*[\r\n]', re.I | re.A)
+_RULE_OR_FENCE = re.compile(r"\s*(```\w*|[|+]?( *:?-{3,}:? *[|+])+( *:?-{3,}:?)?)\s*")
+
+
+def read_delimited(
+    name: str, texts: Iterator[str], options: ReadOptions, expected: Collection[str]
+) -> Grid:
+    """`texts` are the file's text, in pieces that end at line ends."""
+    wanted = HEAD_ROWS + (options.header_row or 0)
+    text, lines = "", list[str]()
+    for more in texts:
+        text += more
+        lines = lines_of(text)
+        if len(lines) > 4 * wanted:
+            break
+    sample = ["\n" if _RULE_OR_FENCE.fullmatch(line) else line for line in lines[: 20 * wanted]]
+    notes, separator = [], options.separator
+    if (stated := _SEPARATOR_LINE.match(text)) and stated[1].isascii():
+        sample[0], separator = "\n", separator or stated[1]
+        notes.append(f"The first line names the separator, “{stated[1]}”.")
+    dialect = _dialect(sample, separator, expected)
+    head = _first_records(dialect, sample, wanted)
+    if not head:
+        raise empty(name)
+    check_width(name, _usual_length(head))
+    rows, numbers = [record.cells for record in head], [record.start + 1 for record in head]
+    layout = find_layout(rows, numbers, options.header_row, expected, name, "line")
+    notes += layout.notes
+    body = head[layout.first_data :]
+    header = [""] * _usual_length(body) if layout.header is None else rows[layout.header]
+    check_width(name, len(header))
+    length = max(len(header), _usual_length(body or head))
+    header = _without_spare_columns(header, [row.cells for row in body if len(row.cells) <= length])
+    if length > len(header):
+        notes.append("Ignored the separators that end each row.")
+    # Where the last column may be blank, a spare separator could mean that the cells moved right.
+    may_end_blank = any(not "".join(row.cells[len(header) - 1 :]).strip() for row in body)
+    rules = _Rows(name, dialect, len(header), length, may_end_blank, notes)
+    start = head[layout.first_data - 1].end if layout.first_data else head[0].start
+    while start < len(sample) and not sample[start].strip():
+        start += 1
+    blocks = rules.blocks(chain(["".join(lines[start:])], texts), start + 1)
+    settled = {"separator": dialect.separator, "header_row": layout.header_row}
+    return Grid(header, blocks, options.model_copy(update=settled), notes)
+
+
+def _first_records(dialect: Dialect, lines: list[str], count: int) -> list[Record]:
+    return list(islice((record for record in dialect.split(lines) if not record.blank), count))
+
+
+def _usual_length(records: list[Record]) -> int:
+    lengths = Counter(len(record.cells) for record in records)
+    return max(lengths, key=lambda length: (lengths[length], length))
+
+
+def _dialect(lines: list[str], separator: str | None, expected: Collection[str]) -> Dialect:
+    """The separator that finds the expected names, or else cuts the most rows to one length."""
+    text = "".join(lines[:HEAD_ROWS])
+
+    def with_quote(separator: str) -> Dialect:
+        edge = re.escape(separator)
+        opened = re.findall(rf"(?:^|{edge}) *'", text, re.M)
+        closed = re.findall(rf"(?:^|{edge}) *'(?:[^'\n\\]|''|\\.)*'(?={edge}|\r?$)", text, re.M)
+        single = '"' not in text and closed and len(opened) == len(closed)
+        return Dialect(separator, "'" if single else '"')
+
+    def fit(dialect: Dialect) -> tuple[int, float]:
+        records = _first_records(dialect, lines, HEAD_ROWS)
+        if not records:
+            return 0, 0
+        length = _usual_length(records)
+        share = sum(len(record.cells) == length for record in records) / len(records)
+        if dialect.separator == " ":  # the last resort, since labels hold spaces too
+            share = 0.02 if share == 1 else 0
+        if length == 1:
+            share = 0.01 if dialect.separator == "," else 0
+        return max(names_found(record.cells, expected) for record in records) * (share > 0), share
+
+    if separator:
+        return with_quote(separator)
+    present = [mark for mark in SEPARATORS.values() if mark in text or mark == ","]
+    best = max(map(with_quote, present), key=fit)
+    # One column of decimal commas, under a name that the comma does not cut.
+    rows = [line.strip() for line in lines[:HEAD_ROWS] if line.strip()]
+    decimals = rows[1:] and all(re.fullmatch(r"-?\d+(,\d+)?", row) for row in rows[1:])
+    if best.separator == "," and decimals and "," not in rows[0] and "," in text:
+        return Dialect(";")
+    return best
+
+
+def _without_spare_columns(header: list[str], rows: list[list[str]]) -> list[str]:
+    width = len(header)
+    while width > 1 and not any("".join(row[width - 1 : width]).strip() for row in [header, *rows]):
+        width -= 1
+    return header[:width]
+
+
+@dataclass
+class _Rows:
+    """Reads the rows under the header, and holds each to the header's width."""
+
+    name: str
+    dialect: Dialect
+    width: int
+    length: int  # cells in a usual line, counting empty ones at its end
+    may_end_blank: bool
+    notes: list[str]
+    short_rows: int = 0
+    first_short_line: int = 0
+
+    def blocks(self, texts: Iterator[str], line: int) -> Iterator[pa.Table]:
+        left = ""
+        for text in chain(texts, [None]):
+            whole = left + (text or "")
+            block = self.dialect.split_regular(whole, self.length)
+            if block is not None and all(map(is_blank, block.columns[self.width :])):
+                line, left = line + (whole.count("\n") or whole.count("\r")), ""
+                yield block.select(range(self.width))
+            elif whole:
+                lines = lines_of(whole)
+                records = list(self.dialect.split(lines, more_follows=text is not None))
+                rows = [row for record in records if (row := self._fitted(record, line))]
+                used = records[-1].end if records else 0
+                line, left = line + used, "".join(lines[used:])
+                yield block_of(rows, self.width)
+        if self.short_rows:
+            self.notes.append(
+                f"{counted(self.short_rows, 'row')} had too few cells, the first on line "
+                f"{self.first_short_line}. The last columns were left blank there."
+            )
+
+    def _fitted(self, record: Record, first_line: int) -> list[str] | None:
+        cells, line = record.cells, first_line + record.start
+        if len(cells) == self.width:
+            return cells
+        if record.blank or (len(cells) == 1 and _RULE_OR_FENCE.fullmatch(cells[0])):
+            return None
+        if record.unclosed and len(cells) != self.length:
+            raise InputError(
+                f"{self.name}, line {line}: a quote is opened and never closed. "
+                "Close it or remove it."
+            )
+        if len(cells) < self.width:
+            self.short_rows += 1
+            self.first_short_line = self.first_short_line or line
+            return cells + [""] * (self.width - len(cells))
+        if "".join(cells[self.width :]).strip() or (
+            self.may_end_blank and len(cells) > self.length
+        ):
+            raise InputError(
+                f"{self.name}, line {line} has {len(cells)} cells, but the table has "
+                f"{counted(self.width, 'column')}. Put quotes around any cell that holds "
+                f"{self.dialect.separator!r}, or give every column a name in the header."
+            )
+        return cells[: self.width]

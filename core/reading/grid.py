@@ -1,0 +1,141 @@
+"""What every format is read into: named columns of text, a block of rows at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .cells import Mask, mask, plain
+from .numbers import guess_numbers
+from .options import ReadOptions
+from .roles import Role
+from .wording import counted, listed
+
+_TAIL_ROWS = 1000
+_TOTAL = re.compile(
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean)( \(.*\)| all)? ?:?", re.I
+)
+_FOOTNOTE = re.compile(r"```$|\(?\d+ rows?\b|[*#©] ?\w|\w[\w ]*: |end of ", re.I)
+
+
+@dataclass
+class Grid:
+    """A table's cells as written, with null for an empty one. Notes grow as blocks are read."""
+
+    header: list[str]  # blank where a column has no name
+    blocks: Iterator[pa.Table]
+    options: ReadOptions  # with what the format has settled
+    notes: list[str] = field(default_factory=list)
+    sheets: tuple[str, ...] = ()
+    declared: dict[int, Role] = field(default_factory=dict)  # types stated by the file itself
+
+
+def block_of(rows: Sequence[Sequence[str]], width: int) -> pa.Table:
+    """Rows of exactly `width` cells, as a block."""
+    columns = zip(*rows, strict=True) if rows else [()] * width
+    arrays = [pa.array([cell or None for cell in column], pa.string()) for column in columns]
+    return pa.table(arrays, names=[str(position) for position in range(width)])
+
+
+def column_names(header: Sequence[str], notes: list[str]) -> list[str]:
+    """A different, tidy name for every column."""
+    written = [" ".join(plain(name).split()) for name in header]
+    names: dict[str, None] = {}
+    taken, renamed = set(written), []
+    for position, name in enumerate(written, 1):
+        if not name or name in names:
+            stem, copy = name or f"column {position}", 1
+            new = stem
+            while new in taken:
+                copy += 1
+                new = f"{stem} ({copy})"
+            taken.add(new)
+            if name:
+                renamed.append(new)
+            name = new
+        names[name] = None
+    if renamed:
+        notes.append(f"Columns that share a name were told apart: {listed(renamed)}.")
+    return list(names)
+
+
+def data_blocks(grid: Grid, *, keep_empty_rows: bool) -> Iterator[pa.Table]:
+    """The blocks without totals and footnotes below the table, or its header said again."""
+    empty = repeated = 0
+    for block in _without_tail(grid):
+        if any(grid.header) and len(grid.header) > 1:
+            unwanted = _rows_of(block, grid.header)
+            repeated += int(unwanted.sum())
+        else:
+            unwanted = np.zeros(len(block), dtype=bool)
+        if not keep_empty_rows:
+            blank = _rows_of(block, [""] * block.num_columns)
+            empty += int(blank.sum())
+            unwanted |= blank
+        if not unwanted.all():
+            yield block.filter(~unwanted) if unwanted.any() else block
+    if empty:
+        grid.notes.append(f"Skipped {counted(empty, 'empty row')}.")
+    if repeated:
+        grid.notes.append(f"Skipped {counted(repeated, 'row')} repeating the header.")
+
+
+def _rows_of(block: pa.Table, cells: Sequence[str]) -> Mask:
+    """Which rows hold just these cells, padding aside."""
+    same = np.ones(len(block), dtype=bool)
+    for column, cell in zip(block.columns, cells, strict=True):
+        if not same.any():
+            break
+        same &= mask(pc.equal(pc.utf8_trim_whitespace(column).fill_null(""), cell.strip()))
+    return same
+
+
+def _without_tail(grid: Grid) -> Iterator[pa.Table]:
+    held = next(grid.blocks, None)
+    if held is None:
+        return
+    for block in grid.blocks:
+        kept_back = _TAIL_ROWS if len(block) < _TAIL_ROWS else 0
+        split = max(len(held) - kept_back, 0)
+        yield held.slice(0, split)
+        held = pa.concat_tables([held.slice(split), block])
+    filled = np.flatnonzero(~_rows_of(held, [""] * held.num_columns))
+    rows, skipped = len(filled), list[str]()
+    while rows > 2 and len(skipped) < 10 and (label := _summary(held, int(filled[rows - 1]))):
+        skipped.insert(0, label)
+        rows -= 1
+    end = int(filled[rows - 1]) + 1 if rows else 0
+    if skipped:
+        grid.notes.append(f"Skipped totals or notes below the table: {listed(skipped)}.")
+    elif end < len(held):
+        grid.notes.append(f"Skipped {counted(len(held) - end, 'empty row')} below the table.")
+    yield held.slice(0, end)
+
+
+def _summary(block: pa.Table, row: int) -> str | None:
+    """The label of a row that sums up or annotates the table, if this is one."""
+    cells = [(column[row].as_py() or "").strip() for column in block.columns]
+    position, label = next(
+        (at, cell) for at, cell in enumerate(cells) if cell or at == len(cells) - 1
+    )
+    others = [cell for cell in cells[position + 1 :] if cell.strip("-–")]
+    if not others:
+        prose = len(cells) > 2 and len(label.split()) > 4
+        remark = _FOOTNOTE.match(label) or _TOTAL.fullmatch(label) or prose
+        return label if remark and position == 0 and len(cells) > 1 else None
+    if not _TOTAL.fullmatch(label) or np.isnan(guess_numbers(pa.array(others))).any():
+        return None
+    ordinary_label = mask(pc.equal(block.column(position).slice(0, row), label)).any()
+    return None if ordinary_label else label
+
+
+def is_blank(column: pa.ChunkedArray) -> bool:
+    return not mask(pc.not_equal(pc.utf8_trim_whitespace(column), "")).any()
+
+
+def no_rows(name: str) -> InputError:
+    return InputError(f"{name} has a header but no rows. Add a row for each case under it.")

@@ -1,0 +1,75 @@
+"""The choices that reading a file involves."""
+
+import codecs
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError, field_validator
+
+from ..errors import InputError
+from .dates import DateOrder
+from .numbers import Decimal
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+
+
+class ReadOptions(BaseModel):
+    """How to read a file. Whatever is None is guessed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    sheet: str | None = None
+    separator: str | None = None
+    header_row: NonNegativeInt | None = None  # counted from 1; 0 means that there is no header
+    decimal: Decimal | None = None
+    date_order: DateOrder | None = None
+    encoding: str | None = None
+    missing: tuple[str, ...] | None = None  # markers for a blank, besides the usual ones
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, separator: str | None) -> str | None:
+        if separator is None:
+            return None
+        separator = {**SEPARATORS, "\\t": "\t"}.get(separator, separator)
+        if len(separator) != 1 or not separator.isascii() or separator in "\"'\\\r\n\0":
+            raise ValueError(f"give one character, or one of {', '.join(SEPARATORS)}")
+        return separator
+
+    @field_validator("date_order", mode="before")
+    @classmethod
+    def _spelled_out(cls, order: object) -> object:
+        if isinstance(order, str):
+            for start, spelled in (("d", "day first"), ("m", "month first")):
+                if order.lower().startswith(start):
+                    return spelled
+        return order
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, encoding: str | None) -> str | None:
+        try:
+            if encoding is not None:
+                "a".encode(encoding)
+                codecs.getincrementaldecoder(encoding)
+        except LookupError:
+            raise ValueError("give an encoding such as utf-8, cp1250 or shift_jis") from None
+        return encoding
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _several(cls, markers: object) -> object:
+        return (markers,) if isinstance(markers, str | int | float) else markers
+
+
+def checked_options(given: dict[str, Any]) -> ReadOptions:
+    try:
+        return ReadOptions(**given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        mend = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            mend = f"the options are {', '.join(ReadOptions.model_fields)}"
+        raise InputError(
+            f"The reading option {fault['loc'][0]} cannot be {fault['input']!r}: "
+            f"{mend[0].lower()}{mend[1:]}."
+        ) from None

@@ -1,0 +1,131 @@
+"""Splitting delimited text into cells: by Arrow where it is regular, else line by line."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.csv
+
+from .cells import matches
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+
+@dataclass(frozen=True)
+class Record:
+    cells: list[str]
+    start: int  # positions among the lines given
+    end: int
+    unclosed: bool = False  # it opens a quote that nothing closes
+
+    @property
+    def blank(self) -> bool:
+        return not any(cell.strip() for cell in self.cells)
+
+
+def lines_of(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+
+    def split_regular(self, text: str, width: int) -> pa.Table | None:
+        """The cells, if every row has `width` of them and every quote is in order."""
+        if self.separator == " " or not text:
+            return None
+        data = text.encode(errors="replace")
+        has_quotes = self.quote in text
+        if has_quotes and not matches(pa.array([data]), self._well_quoted())[0]:
+            return None
+        names = [str(position) for position in range(width)]
+        try:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, use_threads=False, block_size=len(data) + 1
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator, quote_char=self.quote, newlines_in_values=has_quotes
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, pa.string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+    def _well_quoted(self) -> str:
+        quote, ends = self.quote, rf"\x{ord(self.separator):02x}\r\n"
+        # In tab-separated text, a quote that runs over a line is more often stray than meant.
+        barred = quote + (r"\r\n" if self.separator == "\t" else "")
+        cell = (
+            rf"(?:{quote}(?:[^{barred}]|{quote}{quote})*{quote}| *(?:[^ {quote}{ends}][^{ends}]*)?)"
+        )
+        return rf"\A(?:{cell}[{ends}])*{cell}\z"
+
+    def split(self, lines: list[str], *, more_follows: bool = False) -> Iterator[Record]:
+        """Record after record. One that the lines leave open is held back if more text follows."""
+        if self.separator == " ":
+            lines = [line.strip() + "\n" for line in lines]
+        start = 0
+        while start < len(lines):
+            line = lines[start]
+            if self.quote not in line and self.separator != " ":
+                record = Record(self._literal(line), start, start + 1)
+            else:
+                reader = self._reader((lines[at] for at in range(start, len(lines))), line, True)
+                try:
+                    record = Record(next(reader), start, start + reader.line_num)
+                except csv.Error as error:
+                    if more_follows and "end of data" in str(error):
+                        return
+                    record = self._mended(line, start)
+                if record.end > start + 1 and self._are_rows(lines[start : record.end], record):
+                    record = Record(self._literal(line), start, start + 1)
+            yield record
+            start = record.end
+
+    def _literal(self, line: str) -> list[str]:
+        return line.rstrip("\r\n").split(self.separator)
+
+    def _reader(self, lines: Iterator[str], first: str, strict: bool) -> "Reader":
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quotechar=self.quote,
+            strict=strict,
+            escapechar="\\" if not strict and f"\\{self.quote}" in first else None,
+            skipinitialspace=self.separator == " "
+            or (f" {self.quote}" in first and self._padded(first)),
+        )
+
+    def _padded(self, line: str) -> bool:
+        """Whether spaces stand between a separator and an opening quote."""
+        cells = (cell.lstrip(" ") for cell in self._literal(line) if cell.startswith(" "))
+        return any(cell[:1] == self.quote and cell[1:2] != self.quote for cell in cells)
+
+    def _are_rows(self, lines: list[str], record: Record) -> bool:
+        """Whether two stray quotes joined lines that each are a whole row."""
+        widths = {len(self._literal(line)) for line in lines if line.strip()}
+        return self.separator == "\t" and len(widths) == 1 and widths >= {len(record.cells)}
+
+    def _mended(self, line: str, start: int) -> Record:
+        """A line whose quotes break the rules, read on its own."""
+        if self.separator == "\t":
+            return Record(self._literal(line), start, start + 1)
+        try:
+            cells = next(self._reader(iter([line.rstrip("\r\n") + "\n"]), line, False))
+        except csv.Error:
+            cells = ["\n"]
+        unclosed = cells[-1].endswith("\n")
+        return Record(self._literal(line) if unclosed else cells, start, start + 1, unclosed)

@@ -1,0 +1,219 @@
+"""Reading a whole file as a table of typed columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .cells import mask, matches
+from .columns import Column, Converter, Parsed, is_whole, text_series
+from .dates import guess_dates
+from .formats import read_grid
+from .grid import Grid, column_names, data_blocks, is_blank, no_rows
+from .numbers import CODE, parse_numbers
+from .options import ReadOptions, checked_options
+from .roles import READABLE_SHARE, Role, guess_role
+from .source import Source, open_file
+from .wording import counted, listed, quoted
+
+_LABELS_TRIED = 200
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Table:
+    """A file's typed columns, with what was guessed on the way."""
+
+    frame: pd.DataFrame
+    roles: dict[str, Role]
+    notes: list[str]
+    options: ReadOptions
+    sheets: tuple[str, ...]
+    name: str
+
+    def __repr__(self) -> str:
+        rows, columns = self.frame.shape
+        lines = [f"{self.name}: {counted(rows, 'row')}, {counted(columns, 'column')}"]
+        for role in get_args(Role):
+            if names := [name for name in self.roles if self.roles[name] == role]:
+                lines.append(f"  {role}: {listed(names, 12)}")
+        return "\n".join(lines + [f"  note: {note}" for note in self.notes])
+
+
+def read_table(
+    source: Source,
+    *,
+    name: str | None = None,
+    roles: Mapping[str, Role] | None = None,
+    **options: Any,
+) -> Table:
+    """Read CSV, TSV, Excel, Parquet or ARFF, gzipped or not, from a path, bytes or an open file.
+
+    `roles` overrides the guessed role of the columns it names, and `options` are the fields of
+    `ReadOptions`. `name` is what messages call the file.
+    """
+    given, overrides = checked_options(options), checked_roles(roles or {})
+    with open_file(source, name, given.encoding) as file:
+        grid = read_grid(file, given)
+        columns = _columns(grid, file.name)
+    if unknown := [column for column in overrides if column not in columns]:
+        raise InputError(
+            f"{file.name} has no column {listed(unknown)} to give a role. "
+            f"Its columns are {listed(columns, 30)}."
+        )
+    names = list(columns)
+    labelled = {column.name for column in columns.values() if column.declared == "category"}
+    converter = Converter(grid.options, columns.values())
+    typed: dict[str, pd.Series] = {}
+    # Numbers and dates come first, since they show how this file marks a blank.
+    for convert in (_numbers, _dates, _labels):
+        if convert is _dates:
+            converter.learn_order(columns.values())
+        for title in list(columns):
+            role = overrides.get(title)
+            if role or convert is _labels or title not in labelled:
+                values = convert(columns[title], role, converter)
+                if values is not None:
+                    typed[title] = pd.Series(values, name=title, copy=False)
+                    if len(columns.pop(title).cells) > 100_000:
+                        pa.default_memory_pool().release_unused()
+    frame = pd.DataFrame({title: typed[title] for title in names}, copy=False)
+    if overrides:
+        frame.attrs["roles"] = overrides
+    order = converter.order or next(iter(converter.orders.values()), None)
+    found = {"encoding": file.encoding, "decimal": converter.decimal, "date_order": order}
+    notes = [*grid.notes, *converter.notes, *converter.stray_notes()]
+    if markers := sorted(converter.markers - {""}):
+        notes.append(f"Among numbers and dates, {listed(markers)} was read as blank.")
+    if file.encoding and not given.encoding and not file.encoding.startswith("utf"):
+        notes.append(
+            f"The text was read as {file.encoding}. If letters look wrong, set the encoding."
+        )
+    resolved = {title: overrides.get(title) or guess_role(typed[title]) for title in names}
+    return Table(
+        frame, resolved, notes, grid.options.model_copy(update=found), grid.sheets, file.name
+    )
+
+
+def checked_roles(roles: Mapping[str, Role]) -> dict[str, Role]:
+    for column, role in roles.items():
+        if role not in get_args(Role):
+            raise InputError(
+                f"{quoted(column)} cannot have the role {quoted(role)}. "
+                f"Choose one of {', '.join(get_args(Role))}."
+            )
+    return dict(roles)
+
+
+def _columns(grid: Grid, file_name: str) -> dict[str, Column]:
+    blocks = list(data_blocks(grid, keep_empty_rows=False))
+    if not blocks:
+        raise no_rows(file_name)
+    names, columns, nameless = column_names(grid.header, grid.notes), {}, []
+    for position, cells in enumerate(pa.concat_tables(blocks).columns):
+        name = names[position]
+        if not grid.header[position].strip():
+            if is_blank(cells):
+                continue
+            nameless.append(name)
+        columns[name] = Column(name, cells, grid.declared.get(position))
+    if dropped := len(names) - len(columns):
+        grid.notes.append(f"Left out {counted(dropped, 'empty column')} with no name.")
+    if nameless and any(grid.header):
+        grid.notes.append(f"Columns with no name are called {listed(nameless)}.")
+    return columns
+
+
+def _numbers(column: Column, role: Role | None, converter: Converter) -> Any:
+    """The column as numbers, or None if it is something else."""
+    if role == "number":
+        return _forced(column, converter.numbers(column), role, converter)
+    if role not in (None, "identifier", "constant"):
+        return None
+    if column.declared != "number":
+        tried = parse_numbers(column.sample[:_LABELS_TRIED], converter.decimal_of(column))
+        if not _promising(column, np.isfinite(tried), converter):
+            return None
+    parsed = converter.numbers(column)
+    if column.declared != "number":
+        if not _convincing(parsed) or (role and parsed.strays):
+            if parsed.strays and not role and len(parsed.strays) < 4 < len(column.sample):
+                converter.notes.append(
+                    f"{quoted(column.name)} was read as labels, since not all of it is numbers: "
+                    f"{listed(parsed.strays)}. Set its role to number to leave those cells blank."
+                )
+            return None
+        if _has_codes(column, parsed):
+            return None
+    return converter.accept(column.name, parsed)
+
+
+def _has_codes(column: Column, parsed: Parsed) -> bool:
+    values = parsed.values
+    if not is_whole(np.nan_to_num(values[:1000]) % 2**53):
+        return False
+    if matches(column.sample, CODE).any():
+        return True
+    suspects = pc.and_(pc.starts_with(column.cells, "0"), pc.not_equal(column.cells, "0"))
+    rare = column.cells.filter(mask(suspects) | (np.abs(values) >= 1e15))
+    return bool(len(rare) and matches(rare, CODE).any())
+
+
+def _dates(column: Column, role: Role | None, converter: Converter) -> Any:
+    if role == "date":
+        return _forced(column, converter.dates(column), role, converter)
+    if role or not _promising(
+        column, ~np.isnat(guess_dates(column.sample[:_LABELS_TRIED])), converter
+    ):
+        return None
+    parsed = converter.dates(column)
+    return converter.accept(column.name, parsed) if _convincing(parsed) else None
+
+
+def _labels(column: Column, role: Role | None, converter: Converter) -> Any:
+    if role is None and column.declared != "category":
+        role = guess_role(text_series(column.cells, column.name))
+        if role in ("text", "identifier"):
+            strings = converter.strings(column)
+            if guess_role(strings) == role:
+                return strings
+        elif role in ("number", "date") and not matches(column.cells, CODE).any():
+            parsed = converter.numbers(column) if role == "number" else converter.dates(column)
+            return converter.accept(column.name, parsed)
+    elif role in ("text", "identifier"):
+        return converter.strings(column)
+    return converter.categories(column)
+
+
+def _promising(column: Column, readable: np.ndarray[Any, Any], converter: Converter) -> bool:
+    """Whether the first labels of the sample are worth reading the whole column for."""
+    tried = slice(len(readable))
+    filled = ~(column.markers[tried] | converter.is_extra(column.sample[tried]))
+    counts = column.counts[tried]
+    if not filled.any():  # a sparse column may have no value in the sample
+        return len(column.cells) > column.counts.sum()
+    return bool(counts[filled & readable].sum() >= 0.7 * counts[filled].sum())
+
+
+def _convincing(parsed: Parsed) -> bool:
+    """Whether what could not be read is a slip here and there, and not a label like "5+"."""
+    strays, readable = parsed.strays.total(), parsed.readable
+    if not strays:
+        return readable > 0
+    distinct = len(np.unique(parsed.values[~np.isnan(parsed.values)][:10_000]))
+    if strays == 1:
+        return distinct >= 5
+    return distinct >= 10 and readable >= READABLE_SHARE * (readable + strays)
+
+
+def _forced(column: Column, parsed: Parsed, role: Role, converter: Converter) -> Any:
+    if parsed.strays.total() > parsed.readable:
+        raise InputError(
+            f"{quoted(column.name)} cannot be a {role}: it holds {listed(parsed.strays)}. "
+            "Choose another role, or mark those values as missing."
+        )
+    return converter.accept(column.name, parsed)
