@@ -26,7 +26,8 @@ def faults_of(path: Path, rows: int, columns: int, class_column: str, show: bool
         faults.append(f"the class was guessed as {guess_class(table)}, not {class_column}")
     for seed in range(5):
         fold = table.frame.sample(frac=0.8, random_state=seed)
-        changed = [name for name, role in table.roles.items() if guess_role(fold[name]) != role]
+        varied = [name for name in fold if fold[name].nunique() > 1]  # a lone label may be left out
+        changed = [name for name in varied if guess_role(fold[name]) != table.roles[name]]
         faults += [f"{name} changes its role in a fold" for name in changed]
     scored = pd.concat(batch.frame for batch in read_batches(path, roles=table.roles))
     for name, role in table.roles.items():

@@ -138,6 +138,8 @@ class _Head:
 
     def _numbers_are_names(self, row: int, has_labels: bool) -> bool:
         """Years, wavelengths or 0, 1, 2: even steps that the next row does not take."""
+        if row + 1 == len(self.cells):
+            return False
         steps, next_steps = (np.diff(self.numbers[at, self.typed]) for at in (row, row + 1))
         if not len(steps) or steps[0] <= 0 or np.ptp(steps) != 0 or (steps == next_steps).all():
             return False

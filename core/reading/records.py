@@ -68,9 +68,8 @@ class Dialect:
         quote, ends = self.quote, rf"\x{ord(self.separator):02x}\r\n"
         # In tab-separated text, a quote that runs over a line is more often stray than meant.
         barred = quote + (r"\r\n" if self.separator == "\t" else "")
-        cell = (
-            rf"(?:{quote}(?:[^{barred}]|{quote}{quote})*{quote}| *(?:[^ {quote}{ends}][^{ends}]*)?)"
-        )
+        in_quotes = f"{quote}(?:[^{barred}]|{quote}{quote})*{quote}"
+        cell = f"(?:{in_quotes}| *(?:[^ {quote}{ends}][^{ends}]*)?)"
         return rf"\A(?:{cell}[{ends}])*{cell}\z"
 
     def split(self, lines: list[str], *, more_follows: bool = False) -> Iterator[Record]:
