@@ -66,8 +66,7 @@ def read_batches(
             index = pd.RangeIndex(start, start := start + len(block))
             written = zip(names, block.columns, strict=True)
             cells = {title: text_series(text.fill_null(""), title).array for title, text in written}
-            notes = grid.notes + converter.notes
-            notes += converter.stray_notes() if following is None else []
+            notes = grid.notes + converter.all_notes(finished=following is None)
             yield Batch(
                 pd.DataFrame(cells, index=index, copy=False),
                 pd.DataFrame({title: typed[title] for title in places}, index=index, copy=False),

@@ -37,7 +37,8 @@ def matches(labels: pa.Array, pattern: str) -> Mask:
 
 
 def mask(flags: pa.Array) -> Mask:
-    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
+    flags = flags.fill_null(False) if flags.null_count else flags
+    return np.asarray(flags.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def distinct_text(column: pd.Series) -> tuple[NDArray[np.intp], pa.Array]:

@@ -67,10 +67,10 @@ class Converter:
 
     def __init__(self, options: ReadOptions, columns: Collection[Column]) -> None:
         self.options = options
-        self.notes: list[str] = []
+        self.notes: dict[str, list[str]] = {column.name: [] for column in columns}
         self.markers: set[str] = set()  # as found among numbers and dates
         self.spellings: dict[str, dict[str, str | None]] = {}
-        self.strays: dict[str, Counter[str]] = {}
+        self.strays: dict[str, Counter[str]] = {column.name: Counter() for column in columns}
         self.decimals: dict[str, Decimal] = {}
         self.orders: dict[str, DateOrder] = {}
         extra = [marker.strip() for marker in options.missing or ()]
@@ -171,21 +171,29 @@ class Converter:
         """The values to keep, as integers where all are whole; what was lost goes on record."""
         self.markers |= parsed.markers
         if parsed.note:
-            self.notes.append(parsed.note)
+            self.note(name, parsed.note)
         if parsed.strays:
-            strays = self.strays.setdefault(name, Counter())
+            strays = self.strays[name]
             for label, count in parsed.strays.items():  # a few examples bound the memory
                 strays[label if label in strays or len(strays) < 4 else next(iter(strays))] += count
         values = parsed.values
-        if values.dtype.kind == "f" and is_whole(values[:100]) and is_whole(values):
-            return values.astype(np.int64)
+        if values.dtype.kind == "f" and is_whole(values[:100]):
+            with np.errstate(invalid="ignore"):
+                integers = values.astype(np.int64)
+            return integers if (integers == values).all() else values
         return values
 
-    def stray_notes(self) -> list[str]:
-        return [
+    def note(self, name: str, note: str) -> None:
+        if note not in self.notes[name]:
+            self.notes[name].append(note)
+
+    def all_notes(self, *, finished: bool) -> list[str]:
+        """The notes in the order of their columns. Unreadable cells are counted up at the end."""
+        return [note for notes in self.notes.values() for note in notes] + [
             f"{quoted(name)} has {counted(strays.total(), 'unreadable cell')}, left blank: "
             f"{'' if len(strays) < 4 else 'for example '}{listed(strays)}."
             for name, strays in self.strays.items()
+            if strays and finished
         ]
 
     def is_extra(self, labels: pa.Array) -> Mask:
@@ -214,7 +222,9 @@ class Converter:
         self._spell(column.name, counts, spelling, bool(known))
         final = [spelling.get(label) for label in tidy]
         if len(set(tidy) - {""}) < sum(map(bool, tidy)):
-            self._note_once(f"In {quoted(column.name)}, labels that differ by spacing are one.")
+            self.note(
+                column.name, f"In {quoted(column.name)}, labels that differ by spacing are one."
+            )
         positions, names = pd.factorize(pd.array([*final, None], dtype="str"), sort=True)
         narrow = positions.astype(np.min_scalar_type(-len(positions)))
         return pd.Categorical.from_codes(narrow[codes], pd.Index(names), validate=False)
@@ -234,15 +244,11 @@ class Converter:
             )
         spelling.update({label: merges.get(label, label) for label in new} | dict.fromkeys(blanks))
         if blanks:
-            self._note_once(f"In {quoted(name)}, {listed(blanks)} was read as blank.")
+            self.note(name, f"In {quoted(name)}, {listed(blanks)} was read as blank.")
         if merges:
             pairs = "; ".join(f"{quoted(a)} as {quoted(b)}" for a, b in list(merges.items())[:3])
             more = f", and {len(merges) - 3:,} more" if len(merges) > 3 else ""
-            self._note_once(f"In {quoted(name)}, spellings were merged: {pairs}{more}.")
-
-    def _note_once(self, note: str) -> None:
-        if note not in self.notes:
-            self.notes.append(note)
+            self.note(name, f"In {quoted(name)}, spellings were merged: {pairs}{more}.")
 
     def strings(self, column: Column) -> pd.Series:
         text = pc.utf8_trim_whitespace(column.cells)
@@ -258,7 +264,7 @@ def text_series(cells: pa.ChunkedArray, name: str) -> pd.Series:
 
 
 def is_whole(values: NDArray[Any]) -> bool:
-    return bool((values == np.rint(values)).all() and (np.abs(values) <= 2**53).all())
+    return bool((values == np.rint(values)).all())
 
 
 def _codes(encoded: pa.DictionaryArray) -> NDArray[np.int32]:

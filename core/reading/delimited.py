@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
@@ -14,6 +15,7 @@ from .header import HEAD_ROWS, find_layout, names_found
 from .options import SEPARATORS, ReadOptions
 from .records import Dialect, Record, lines_of
 from .source import check_width, empty
+from .threads import map_ahead
 from .wording import counted
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\'\\\r\n\0])"?[,;\t]*[\r\n]', re.I | re.A)
@@ -28,10 +30,10 @@ def read_delimited(
     text, lines = "", list[str]()
     for more in texts:
         text += more
-        lines = lines_of(text)
+        lines = lines_of(text, 20 * wanted)
         if len(lines) > 4 * wanted:
             break
-    sample = ["\n" if _RULE_OR_FENCE.fullmatch(line) else line for line in lines[: 20 * wanted]]
+    sample = ["\n" if _RULE_OR_FENCE.fullmatch(line) else line for line in lines]
     notes, separator = [], options.separator
     if (stated := _SEPARATOR_LINE.match(text)) and stated[1].isascii():
         sample[0], separator = "\n", separator or stated[1]
@@ -57,7 +59,7 @@ def read_delimited(
     start = head[layout.first_data - 1].end if layout.first_data else head[0].start
     while start < len(sample) and not sample[start].strip():
         start += 1
-    blocks = rules.blocks(chain(["".join(lines[start:])], texts), start + 1)
+    blocks = rules.blocks(chain([text[sum(map(len, lines[:start])) :]], texts), start + 1)
     settled = {"separator": dialect.separator, "header_row": layout.header_row}
     return Grid(header, blocks, options.model_copy(update=settled), notes)
 
@@ -127,14 +129,12 @@ class _Rows:
     first_short_line: int = 0
 
     def blocks(self, texts: Iterator[str], line: int) -> Iterator[pa.Table]:
-        left = ""
-        for text in chain(texts, [None]):
-            whole = left + (text or "")
-            block = self.dialect.split_regular(whole, self.length)
-            if block is not None and all(map(is_blank, block.columns[self.width :])):
-                line, left = line + (whole.count("\n") or whole.count("\r")), ""
-                yield block.select(range(self.width))
-            elif whole:
+        left = ""  # the start of a record whose quote is still open
+        for text, block, line_ends in chain(map_ahead(self._regular, texts), [(None, None, 0)]):
+            if block is not None and not left:
+                line += line_ends
+                yield block
+            elif whole := left + (text or ""):
                 lines = lines_of(whole)
                 records = list(self.dialect.split(lines, more_follows=text is not None))
                 rows = [row for record in records if (row := self._fitted(record, line))]
@@ -146,6 +146,15 @@ class _Rows:
                 f"{counted(self.short_rows, 'row')} had too few cells, the first on line "
                 f"{self.first_short_line}. The last columns were left blank there."
             )
+
+    def _regular(self, text: str) -> tuple[str, pa.Table | None, int]:
+        data = text.encode(errors="replace")
+        block = self.dialect.split_regular(data, self.length)
+        if block is None or not all(map(is_blank, block.columns[self.width :])):
+            return text, None, 0
+        line_end = ord("\n" if "\n" in text else "\r")
+        line_ends = int(np.count_nonzero(np.frombuffer(data, np.uint8) == line_end))
+        return text, block.select(range(self.width)), line_ends
 
     def _fitted(self, record: Record, first_line: int) -> list[str] | None:
         cells, line = record.cells, first_line + record.start

@@ -85,12 +85,15 @@ def data_blocks(grid: Grid, *, keep_empty_rows: bool) -> Iterator[pa.Table]:
 
 
 def _rows_of(block: pa.Table, cells: Sequence[str]) -> Mask:
-    """Which rows hold just these cells, padding aside."""
+    """Which rows hold just these cells."""
     same = np.ones(len(block), dtype=bool)
     for column, cell in zip(block.columns, cells, strict=True):
         if not same.any():
             break
-        same &= mask(pc.equal(pc.utf8_trim_whitespace(column).fill_null(""), cell.strip()))
+        if cell.strip():
+            same &= mask(pc.equal(column, cell))
+        else:
+            same &= mask(pc.utf8_is_space(column).fill_null(True))
     return same
 
 

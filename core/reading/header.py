@@ -167,6 +167,8 @@ class _Head:
     def is_units(self, row: int) -> bool:
         if row + 1 >= len(self.cells) or self.values[row].any():
             return False
+        if self.filled[row] > 1 and not "".join(self.cells[row]).strip("-="):
+            return True
         cells = self.cells[row, self.typed & self.words[row]]
         units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
         return 2 * units > len(cells) and not any(self._label_recurs(row))

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -27,8 +28,8 @@ class Record:
         return not any(cell.strip() for cell in self.cells)
 
 
-def lines_of(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
+def lines_of(text: str, most: int | None = None) -> list[str]:
+    return list(islice(io.StringIO(text, newline=""), most))
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,11 @@ class Dialect:
     separator: str
     quote: str = '"'
 
-    def split_regular(self, text: str, width: int) -> pa.Table | None:
+    def split_regular(self, data: bytes, width: int) -> pa.Table | None:
         """The cells, if every row has `width` of them and every quote is in order."""
-        if self.separator == " " or not text:
+        if self.separator == " " or not data:
             return None
-        data = text.encode(errors="replace")
-        has_quotes = self.quote in text
+        has_quotes = self.quote.encode() in data
         if has_quotes and not matches(pa.array([data]), self._well_quoted())[0]:
             return None
         names = [str(position) for position in range(width)]

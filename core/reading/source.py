@@ -20,7 +20,7 @@ Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | I
 MAX_FILE_BYTES = 500 * 2**20
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_COLUMNS = 5000
-BLOCK_BYTES = 4 * 2**20
+BLOCK_BYTES = 2**20
 _BEST_DEFLATE_RATIO = 1032
 
 
@@ -73,7 +73,7 @@ class File:
                 ) from None
             return
         for block in self._blocks():
-            so_far = [self.encoding] if self.encoding else []
+            so_far: list[str] = [self.encoding] if self.encoding else []
             decoded = UnicodeDammit(block, so_far, user_encodings=["utf-8", "cp1252"])
             self.encoding = decoded.original_encoding
             yield decoded.unicode_markup or ""

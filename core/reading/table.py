@@ -1,6 +1,6 @@
 """Reading a whole file as a table of typed columns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -19,9 +19,11 @@ from .numbers import CODE, parse_numbers
 from .options import ReadOptions, checked_options
 from .roles import READABLE_SHARE, Role, guess_role
 from .source import Source, open_file
+from .threads import map_ahead
 from .wording import counted, listed, quoted
 
 _LABELS_TRIED = 200
+_ROWS_WORTH_THREADS = 50_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -66,27 +68,21 @@ def read_table(
             f"Its columns are {listed(columns, 30)}."
         )
     names = list(columns)
-    labelled = {column.name for column in columns.values() if column.declared == "category"}
     converter = Converter(grid.options, columns.values())
     typed: dict[str, pd.Series] = {}
     # Numbers and dates come first, since they show how this file marks a blank.
     for convert in (_numbers, _dates, _labels):
         if convert is _dates:
             converter.learn_order(columns.values())
-        for title in list(columns):
-            role = overrides.get(title)
-            if role or convert is _labels or title not in labelled:
-                values = convert(columns[title], role, converter)
-                if values is not None:
-                    typed[title] = pd.Series(values, name=title, copy=False)
-                    if len(columns.pop(title).cells) > 100_000:
-                        pa.default_memory_pool().release_unused()
+        typed |= _converted(columns, convert, overrides, converter)
     frame = pd.DataFrame({title: typed[title] for title in names}, copy=False)
     if overrides:
         frame.attrs["roles"] = overrides
-    order = converter.order or next(iter(converter.orders.values()), None)
+    order = converter.order or next(
+        (converter.orders[n] for n in names if n in converter.orders), None
+    )
     found = {"encoding": file.encoding, "decimal": converter.decimal, "date_order": order}
-    notes = [*grid.notes, *converter.notes, *converter.stray_notes()]
+    notes = [*grid.notes, *converter.all_notes(finished=True)]
     if markers := sorted(converter.markers - {""}):
         notes.append(f"Among numbers and dates, {listed(markers)} was read as blank.")
     if file.encoding and not given.encoding and not file.encoding.startswith("utf"):
@@ -128,11 +124,31 @@ def _columns(grid: Grid, file_name: str) -> dict[str, Column]:
     return columns
 
 
+def _converted(
+    columns: dict[str, Column],
+    convert: Callable[[Column, Role | None, Converter], Any],
+    overrides: Mapping[str, Role],
+    converter: Converter,
+) -> dict[str, pd.Series]:
+    """The columns that `convert` takes. They leave `columns`, which frees their cells."""
+
+    def attempt(name: str) -> Any:
+        return convert(columns[name], overrides.get(name), converter)
+
+    names, typed = list(columns), {}
+    long = any(len(column.cells) > _ROWS_WORTH_THREADS for column in columns.values())
+    for name, values in zip(names, (map_ahead if long else map)(attempt, names), strict=True):
+        if values is not None:
+            typed[name] = pd.Series(values, name=name, copy=False)
+            del columns[name]
+    return typed
+
+
 def _numbers(column: Column, role: Role | None, converter: Converter) -> Any:
     """The column as numbers, or None if it is something else."""
     if role == "number":
         return _forced(column, converter.numbers(column), role, converter)
-    if role not in (None, "identifier", "constant"):
+    if role not in (None, "identifier", "constant") or column.declared == "category":
         return None
     if column.declared != "number":
         tried = parse_numbers(column.sample[:_LABELS_TRIED], converter.decimal_of(column))
@@ -142,9 +158,10 @@ def _numbers(column: Column, role: Role | None, converter: Converter) -> Any:
     if column.declared != "number":
         if not _convincing(parsed) or (role and parsed.strays):
             if parsed.strays and not role and len(parsed.strays) < 4 < len(column.sample):
-                converter.notes.append(
+                converter.note(
+                    column.name,
                     f"{quoted(column.name)} was read as labels, since not all of it is numbers: "
-                    f"{listed(parsed.strays)}. Set its role to number to leave those cells blank."
+                    f"{listed(parsed.strays)}. Set its role to number to leave those cells blank.",
                 )
             return None
         if _has_codes(column, parsed):
@@ -154,21 +171,23 @@ def _numbers(column: Column, role: Role | None, converter: Converter) -> Any:
 
 def _has_codes(column: Column, parsed: Parsed) -> bool:
     values = parsed.values
-    if not is_whole(np.nan_to_num(values[:1000]) % 2**53):
+    if not is_whole(np.nan_to_num(values[:1000])):
         return False
     if matches(column.sample, CODE).any():
         return True
-    suspects = pc.and_(pc.starts_with(column.cells, "0"), pc.not_equal(column.cells, "0"))
-    rare = column.cells.filter(mask(suspects) | (np.abs(values) >= 1e15))
-    return bool(len(rare) and matches(rare, CODE).any())
+    suspects = mask(pc.starts_with(column.cells, "0")) & (values != 0) | (values >= 1e15)
+    if not suspects.any():
+        return False
+    rare = column.cells.filter(suspects)
+    return bool(matches(rare, CODE).any())
 
 
 def _dates(column: Column, role: Role | None, converter: Converter) -> Any:
     if role == "date":
         return _forced(column, converter.dates(column), role, converter)
-    if role or not _promising(
-        column, ~np.isnat(guess_dates(column.sample[:_LABELS_TRIED])), converter
-    ):
+    if role or column.declared:
+        return None
+    if not _promising(column, ~np.isnat(guess_dates(column.sample[:_LABELS_TRIED])), converter):
         return None
     parsed = converter.dates(column)
     return converter.accept(column.name, parsed) if _convincing(parsed) else None
@@ -195,15 +214,15 @@ def _promising(column: Column, readable: np.ndarray[Any, Any], converter: Conver
     filled = ~(column.markers[tried] | converter.is_extra(column.sample[tried]))
     counts = column.counts[tried]
     if not filled.any():  # a sparse column may have no value in the sample
-        return len(column.cells) > column.counts.sum()
+        return len(column.cells) > int(column.counts.sum())
     return bool(counts[filled & readable].sum() >= 0.7 * counts[filled].sum())
 
 
 def _convincing(parsed: Parsed) -> bool:
     """Whether what could not be read is a slip here and there, and not a label like "5+"."""
+    if not parsed.strays:
+        return not np.isnan(parsed.values[:1000]).all() or parsed.readable > 0
     strays, readable = parsed.strays.total(), parsed.readable
-    if not strays:
-        return readable > 0
     distinct = len(np.unique(parsed.values[~np.isnan(parsed.values)][:10_000]))
     if strays == 1:
         return distinct >= 5

@@ -6,7 +6,21 @@ from bayeslens import read_table
 from bayeslens.reading import guess_class, guess_role
 
 random = np.random.default_rng(0)
-WORDS = "please call me when you get home and bring the free prize now".split()
+WORDS = [
+    "please",
+    "call",
+    "me",
+    "when",
+    "you",
+    "get",
+    "home",
+    "and",
+    "bring",
+    "the",
+    "free",
+    "prize",
+    "now",
+]
 
 COLUMNS = {
     "row": ("identifier", np.arange(1, 61)),
