@@ -6,6 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import InputWarning as InputWarning
+    from .estimators.networks import AODE as AODE
+    from .estimators.networks import KDB as KDB
+    from .estimators.networks import TAN as TAN
+    from .estimators.networks import HillClimbingBayes as HillClimbingBayes
+    from .estimators.networks import NaiveBayes as NaiveBayes
     from .reading import Table as Table
     from .reading import read_table as read_table
 
@@ -14,6 +19,7 @@ __version__ = "0.1.0"
 # Names load on first use, since pandas and scikit-learn take seconds to import.
 _HOMES = {
     "errors": ["InputError", "InputWarning"],
+    "estimators.networks": ["AODE", "KDB", "TAN", "HillClimbingBayes", "NaiveBayes"],
     "reading": ["Table", "read_table"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -1,0 +1,49 @@
+"""What an analyst can decide about a column, in place of the guesses."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError, field_validator
+
+from ..errors import InputError
+from ..reading.roles import Role
+from .cuts import MAX_BINS
+
+
+class ColumnChoice(BaseModel):
+    """Every model honours these. Whatever is left as None is guessed.
+
+    role: how the column is typed.
+    use: whether models see it. A date that is used gives its month and weekday.
+    cuts: the ends of a number's bins, each of which belongs to the bin below it.
+    merge: for each label to be renamed or merged, the label that it becomes.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    role: Role | None = None
+    use: bool | None = None
+    cuts: tuple[FiniteFloat, ...] | None = None
+    merge: dict[str, str] = {}
+
+    @field_validator("cuts")
+    @classmethod
+    def _in_order(cls, cuts: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        if cuts and len(cuts) >= MAX_BINS:
+            raise ValueError(f"give fewer than {MAX_BINS} cut points")
+        return tuple(sorted(set(cuts))) if cuts else None
+
+
+ColumnChoices = Mapping[str, ColumnChoice | Mapping[str, Any]]
+
+
+def checked_choices(columns: ColumnChoices | None) -> dict[str, ColumnChoice]:
+    checked = {}
+    for name, choice in (columns or {}).items():
+        try:
+            checked[str(name)] = ColumnChoice.model_validate(choice)
+        except ValidationError as error:
+            first = error.errors()[0]
+            setting = "".join(f", {part}" for part in first["loc"][:1])
+            raise InputError(f"Column '{name}'{setting}: {first['msg']}.") from None
+    return checked

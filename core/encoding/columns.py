@@ -1,0 +1,53 @@
+"""Columns as the models take them: typed and factorised once, then only sliced."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+
+Rows = Ints | slice
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    name: str
+    # Rows whose value is not known, which is not the same as known to be blank.
+    hidden: Flags | None = None
+
+    def take(self, rows: Rows) -> Self:
+        hidden = None if self.hidden is None else self.hidden[rows]
+        return replace(self, hidden=hidden, **self._cells(rows))
+
+    def _cells(self, rows: Rows) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Numbers(Column):
+    values: Floats  # NaN is blank
+
+    def _cells(self, rows: Rows) -> dict[str, Any]:
+        return {"values": self.values[rows]}
+
+    def known_values(self) -> Floats:
+        return self.values if self.hidden is None else np.where(self.hidden, np.nan, self.values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labels(Column):
+    codes: Ints  # int32 positions in `labels`; -1 is blank
+    labels: tuple[str, ...]
+
+    def _cells(self, rows: Rows) -> dict[str, Any]:
+        return {"codes": self.codes[rows]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Texts(Column):
+    counts: Any  # sparse (rows, words)
+    words: tuple[str, ...]
+
+    def _cells(self, rows: Rows) -> dict[str, Any]:
+        return {"counts": self.counts[rows]}

@@ -1,0 +1,88 @@
+"""Rows as codes: what structure learning counts and what a network's families read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .columns import Labels, Numbers, Texts
+from .cuts import Binning, Histogram, find_cuts, histogram
+from .dataset import Cases, Dataset
+from .variables import Bins, Categories, Continuous, Discrete, Variable, Words
+
+Numeric = Literal["bins", "gaussian"]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Nodes are numbered as the variables are, and the class comes last."""
+
+    variables: tuple[Variable, ...]
+    codes: Ints  # uint16 (nodes, rows); zeros for nodes that are not discrete
+    sizes: Ints  # the states of each node; 0 where it is not discrete
+    values: dict[int, Any]  # the numbers or word counts of the other nodes
+
+    @property
+    def target(self) -> int:
+        return len(self.variables)
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.codes.shape[1])
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.sizes[-1])
+
+    def take(self, rows: Ints) -> "Encoded":
+        values = {node: cells[rows] for node, cells in self.values.items()}
+        return Encoded(self.variables, self.codes.take(rows, axis=1), self.sizes, values)
+
+
+def encode(variables: tuple[Variable, ...], cases: Cases, n_classes: int) -> Encoded:
+    codes = np.zeros((len(variables) + 1, cases.n_rows), np.uint16)
+    values = {}
+    for node, (variable, column) in enumerate(zip(variables, cases.columns, strict=True)):
+        if isinstance(variable, Discrete):
+            codes[node] = variable.encode(column)
+        else:
+            values[node] = variable.encode(column)
+    return Encoded(variables, codes, node_sizes(variables, n_classes), values)
+
+
+def node_sizes(variables: tuple[Variable, ...], n_classes: int) -> Ints:
+    sizes = [variable.size if isinstance(variable, Discrete) else 0 for variable in variables]
+    return np.array([*sizes, n_classes], np.int64)
+
+
+def encode_training(
+    data: Dataset, numeric: Numeric = "bins", binning: Binning = "mdl", bins: int = 5
+) -> Encoded:
+    """The usual encoding, which models with the same settings share."""
+    cutter = None if numeric == "gaussian" else lambda seen: find_cuts(seen, binning, bins)
+    return data.keep(("encoded", numeric, binning, bins), lambda: encode_with(data, cutter))
+
+
+def encode_with(data: Dataset, cutter: Callable[[Histogram], Floats] | None) -> Encoded:
+    """Numbers are cut where `cutter` says, or without one stay numbers."""
+    variables = tuple(_variable(data, node, cutter) for node in range(len(data.cases.columns)))
+    encoded = encode(variables, data.cases, len(data.classes))
+    encoded.codes[-1] = data.y
+    return encoded
+
+
+def _variable(data: Dataset, node: int, cutter: Callable[[Histogram], Floats] | None) -> Variable:
+    column = data.cases.columns[node]
+    if isinstance(column, Labels):
+        return data.keep(("categories", node), lambda: Categories.fit(column))
+    if isinstance(column, Texts):
+        return data.keep(("words", node), lambda: Words.fit(column))
+    assert isinstance(column, Numbers)
+    if cutter is None:
+        return Continuous(column.name)
+    seen = data.keep(
+        ("histogram", node), lambda: histogram(column.values, data.y, len(data.classes))
+    )
+    return Bins(column.name, tuple(cutter(seen).tolist()), bool(seen.counts.sum() < len(data)))

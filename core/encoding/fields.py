@@ -1,0 +1,122 @@
+"""The recipe for each column that a model uses, applied alike in training and to new rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+from ..errors import InputError
+from ..reading import as_dates, as_numbers
+from ..reading.roles import Role, guess_role
+from .choices import ColumnChoice
+from .columns import Column, Labels, Numbers, Texts
+from .cuts import bin_codes
+from .labels import bin_labels, label_text, match, natural_order
+
+DatePart = Literal["month", "weekday"]
+DATE_LABELS: dict[DatePart, tuple[str, ...]] = {
+    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
+    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
+}
+USED_BY_DEFAULT: tuple[Role, ...] = ("number", "category", "text")
+
+
+@dataclass(frozen=True)
+class Field:
+    source: str  # the table's column
+    role: Literal["number", "category", "text", "date"]
+    part: DatePart | None = None
+    cuts: tuple[float, ...] | None = None
+    merge: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return f"{self.source} ({self.part})" if self.part else self.source
+
+    def read(self, cells: pd.Series) -> Column:
+        if self.role == "text":
+            return _count_words(self.name, cells)
+        if self.role == "category":
+            return self._merged(*_factorise(cells))
+        if self.part:
+            dates = as_dates(cells).dt
+            positions = dates.month - 1 if self.part == "month" else dates.weekday
+            return self._merged(positions.fillna(-1).to_numpy(), DATE_LABELS[self.part])
+        values = np.require(as_numbers(cells), np.float64, "CW")
+        if np.isinf(values).any():
+            values = np.where(np.isinf(values), np.nan, values)
+        if self.cuts is None:
+            return Numbers(name=self.name, values=values)
+        # The largest 16-bit code reads as -1, which is blank.
+        codes = bin_codes(values, self.cuts, blank=0xFFFF).view(np.int16)
+        return self._merged(codes, bin_labels(self.cuts))
+
+    def _merged(self, codes: np.ndarray, labels: tuple[str, ...]) -> Labels:
+        if self.merge:
+            targets = list(self.merge.values())
+            found = match(labels, list(self.merge))
+            renamed = [
+                targets[at] if at >= 0 else old for old, at in zip(labels, found, strict=True)
+            ]
+            labels = tuple(dict.fromkeys(renamed))
+            codes = np.append(match(renamed, labels), -1)[codes]
+        return Labels(name=self.name, codes=codes.astype(np.int32), labels=labels)
+
+
+def plan_fields(
+    cells: Mapping[str, pd.Series], choices: Mapping[str, ColumnChoice]
+) -> tuple[list[Field], dict[str, str]]:
+    """The fields to use, and the reason why each other column is left out."""
+    fields: list[Field] = []
+    unused: dict[str, str] = {}
+    for name, column in cells.items():
+        choice = choices.get(name, _NO_CHOICE)
+        role = choice.role or column.attrs.get("roles", {}).get(name) or guess_role(column)
+        if choice.use is False:
+            unused[name] = "left out by choice"
+        elif role == "constant" or (role not in USED_BY_DEFAULT and not choice.use):
+            unused[name] = role
+        elif role == "date":
+            fields += [Field(name, role, part, merge=choice.merge) for part in DATE_LABELS]
+        else:
+            if role == "identifier":
+                role = "number" if column.dtype.kind in "iuf" else "category"
+            if choice.cuts and role != "number":
+                raise InputError(f"Column '{name}' is a {role}, so it cannot take cut points.")
+            fields.append(Field(name, role, cuts=choice.cuts, merge=choice.merge))
+    return fields, unused
+
+
+_NO_CHOICE = ColumnChoice()
+
+
+def _factorise(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, values, ordered = cells.array.codes, cells.dtype.categories, cells.dtype.ordered
+    else:
+        try:
+            codes, values = pd.factorize(cells)
+        except TypeError:
+            raise InputError(
+                f"Column '{cells.name}' holds lists or other objects. Give one value in each cell."
+            ) from None
+        ordered = False
+    texts = [label_text(value) for value in values.tolist()]
+    named = dict.fromkeys(text for text in texts if text.strip())
+    labels = list(named) if ordered else sorted(named, key=natural_order)
+    if labels != texts:
+        codes = np.append(match(texts, labels), -1)[codes]
+    return codes, tuple(labels)
+
+
+def _count_words(name: str, cells: pd.Series) -> Texts:
+    texts = cells.astype("str").fillna("")
+    counter = CountVectorizer(dtype=np.float64)
+    if not any(map(counter.build_analyzer(), texts)):
+        return Texts(name=name, counts=sparse.csr_array((len(texts), 0)), words=())
+    counts = sparse.csr_array(counter.fit_transform(texts))
+    return Texts(name=name, counts=counts, words=tuple(counter.get_feature_names_out()))

@@ -1,0 +1,64 @@
+"""How labels and bins are spelled, ordered and matched."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Ints
+
+BLANK_LABEL = "(blank)"
+POOLED_LABEL = "(rare labels)"
+
+
+def label_text(value: object) -> str:
+    """A value as a label, so that a code is the same whether it was read as 1 or as 1.0."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def loose(text: str) -> str:
+    """What is left of a name or label without the differences that retyping brings."""
+    text = " ".join(text.split()).casefold()
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return number[1] if number else text
+
+
+def natural_order(text: str) -> tuple[list[str | int], str]:
+    """A sort key that puts "2" before "10"."""
+    parts = re.split(r"([0-9]{1,18})", text.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], text
+
+
+def match(wanted: Sequence[str], offered: Sequence[str]) -> Ints:
+    """The position in `offered` of each wanted text, or -1.
+
+    An exact match wins. Failing that, a loose match counts if it is the only one.
+    """
+    exact = {text: position for position, text in enumerate(offered)}
+    found = np.array([exact.get(text, -1) for text in wanted], dtype=np.int64)
+    if (found < 0).any():
+        similar: dict[str, int] = {}
+        for position, key in enumerate(map(loose, offered)):
+            similar[key] = -1 if key in similar else position
+        for missing in np.flatnonzero(found < 0):
+            found[missing] = similar.get(loose(wanted[missing]), -1)
+    return found
+
+
+def bin_labels(cuts: Sequence[float]) -> tuple[str, ...]:
+    """Bins in the column's own units. Each holds its upper end, and the outer two are open."""
+    if not len(cuts):
+        return ("any value",)
+    for digits in range(6, 18):
+        ends = [
+            np.format_float_positional(
+                cut, max(digits, len(f"{abs(cut):.0f}") + 1), fractional=False, trim="-"
+            )
+            for cut in cuts
+        ]
+        if len(set(ends)) == len(ends):
+            break
+    return (f"≤ {ends[0]}", *(f"{low} to {high}" for low, high in pairwise(ends)), f"> {ends[-1]}")

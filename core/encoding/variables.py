@@ -1,0 +1,143 @@
+"""A network's view of each column: its states, fitted on training rows only."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from ..arrays import Floats, Ints
+from .columns import Column, Labels, Numbers, Texts
+from .cuts import bin_codes
+from .labels import BLANK_LABEL, POOLED_LABEL, bin_labels, match
+
+UNKNOWN = 0xFFFF  # the code of a value that is not known
+
+# In a column with more labels than this, those with too few rows share one state.
+MANY_LABELS = 50
+MIN_ROWS_PER_LABEL = 5
+MAX_LABELS = 1000
+
+
+@dataclass(frozen=True)
+class Categories:
+    name: str
+    labels: tuple[str, ...]
+    pooled: tuple[str, ...] = ()
+    has_blank: bool = False
+
+    @classmethod
+    def fit(cls, column: Labels) -> "Categories":
+        tally = _tally(column.codes, len(column.labels) + 1)
+        counts = tally[:-1]
+        kept = counts > 0
+        if kept.sum() > MANY_LABELS:
+            kept = counts >= MIN_ROWS_PER_LABEL
+            kept[np.argsort(-counts, kind="stable")[MAX_LABELS:]] = False
+        return cls(
+            column.name,
+            tuple(column.labels[at] for at in np.flatnonzero(kept)),
+            tuple(column.labels[at] for at in np.flatnonzero(~kept & (counts > 0))),
+            bool(tally[-1]),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.labels) + bool(self.pooled) + self.has_blank
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        extra = (POOLED_LABEL,) * bool(self.pooled) + (BLANK_LABEL,) * self.has_blank
+        return self.labels + tuple(_unlike(self.labels, label) for label in extra)
+
+    def encode(self, column: Column) -> Ints:
+        assert isinstance(column, Labels)
+        found = match(column.labels, self.labels + self.pooled)
+        states = np.empty(len(found) + 1, np.uint16)
+        states[:-1] = np.where(found < 0, UNKNOWN, np.minimum(found, len(self.labels)))
+        states[-1] = self.size - 1 if self.has_blank else UNKNOWN
+        return _hide(_recode(column.codes, states), column)
+
+
+@dataclass(frozen=True)
+class Bins:
+    name: str
+    cuts: tuple[float, ...]
+    has_blank: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.cuts) + 1 + self.has_blank
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return bin_labels(self.cuts) + (BLANK_LABEL,) * self.has_blank
+
+    def encode(self, column: Column) -> Ints:
+        assert isinstance(column, Numbers)
+        blank = self.size - 1 if self.has_blank else UNKNOWN
+        return _hide(bin_codes(column.values, self.cuts, blank), column)
+
+
+@dataclass(frozen=True)
+class Continuous:
+    name: str
+
+    def encode(self, column: Column) -> Floats:
+        assert isinstance(column, Numbers)
+        return column.known_values()
+
+
+@dataclass(frozen=True)
+class Words:
+    name: str
+    words: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, column: Texts) -> "Words":
+        return cls(column.name, tuple(column.words[at] for at in np.unique(column.counts.indices)))
+
+    def encode(self, column: Column) -> Any:
+        """Sparse counts of the known words, (rows, words)."""
+        assert isinstance(column, Texts)
+        position = {word: at for at, word in enumerate(self.words)}
+        found = np.array([position.get(word, -1) for word in column.words], np.int64)
+        known = np.flatnonzero(found >= 0)
+        shape = (len(found), len(self.words))
+        counts = column.counts @ sparse.csr_array(
+            (np.ones(len(known)), (known, found[known])), shape
+        )
+        return counts if column.hidden is None else counts.multiply(~column.hidden[:, None]).tocsr()
+
+
+Discrete = Categories | Bins
+Variable = Categories | Bins | Continuous | Words
+
+
+def _unlike(labels: tuple[str, ...], label: str) -> str:
+    while label in labels:
+        label = f"({label})"
+    return label
+
+
+def _hide(codes: Ints, column: Column) -> Ints:
+    if column.hidden is not None:
+        codes[column.hidden] = UNKNOWN
+    return codes
+
+
+@njit(cache=True, nogil=True)
+def _tally(codes: Ints, size: int) -> Ints:
+    counts = np.zeros(size, np.int64)
+    for code in codes:
+        counts[code] += 1
+    return counts
+
+
+@njit(cache=True, nogil=True)
+def _recode(codes: Ints, states: Ints) -> Ints:
+    recoded = np.empty(len(codes), np.uint16)
+    for row in range(len(codes)):
+        recoded[row] = states[codes[row]]
+    return recoded

@@ -1,0 +1,86 @@
+"""Exact densities of the numbers that are known, with the others integrated out."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+
+from ..arrays import Flags, Floats
+from ..encoding.encoded import Encoded
+from .gaussian import GaussianFamily
+
+
+def linked_gaussian_terms(families: Sequence[GaussianFamily], encoded: Encoded) -> Floats:
+    """The joint log density, (rows, classes), of families that hold all their own parents."""
+    place = {family.node: at for at, family in enumerate(families)}
+    values = np.column_stack([encoded.values[node] for node in place])
+    terms = np.empty((encoded.n_rows, encoded.n_classes))
+    for label in range(encoded.n_classes):
+        # Each node, less its slopes times its parents, is its own intercept plus noise.
+        links, (intercepts, noise) = np.eye(len(place)), np.empty((2, len(place)))
+        for at, family in enumerate(families):
+            own = label if family.given_class else 0
+            links[at, [place[parent] for parent in family.parents]] = -family.slopes[own]
+            intercepts[at] = family.means[own, -1] - family.slopes[own] @ family.means[own, :-1]
+            noise[at] = (family.residual_variances if family.parents else family.variances)[own]
+        centred = values - np.linalg.solve(links, intercepts)
+        precision = links.T @ (links / noise[:, None])
+        distance, log_volume, known = known_part(centred, precision, np.log(noise).sum())
+        terms[:, label] = -0.5 * (distance + log_volume + known * math.log(2 * math.pi))
+    return terms
+
+
+def known_part(
+    centred: Floats, precision: Floats, log_volume: float
+) -> tuple[Floats, Floats, Floats]:
+    """For the cells of each row that are not NaN: their squared Mahalanobis distance, the log
+    determinant of their covariance (`log_volume` is that of all columns), and their number."""
+    unknown = np.isnan(centred)
+    centred = np.where(unknown, 0.0, centred)
+    pulls = centred @ precision
+    distance = np.einsum("ij,ij->i", pulls, centred)
+    volume = np.full(len(centred), log_volume)
+    if unknown.any():
+        _release(
+            np.ascontiguousarray(unknown),
+            np.ascontiguousarray(pulls),
+            np.ascontiguousarray(precision),
+            distance,
+            volume,
+        )
+    return np.maximum(distance, 0.0), volume, centred.shape[1] - unknown.sum(axis=1, dtype=float)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _release(
+    unknown: Flags, pulls: Floats, precision: Floats, distance: Floats, volume: Floats
+) -> None:
+    """Let the unknown cells move to their most likely values, by a Cholesky factor of theirs."""
+    width = unknown.shape[1]
+    factor, solved = np.empty((width, width)), np.empty(width)
+    columns, logs, valid = np.empty(width, np.int64), np.empty(width), 0
+    for row in range(len(unknown)):
+        found = 0
+        for column in range(width):
+            if not unknown[row, column]:
+                continue
+            # The leading lines of the factor carry over while the rows' patterns agree.
+            if found >= valid or columns[found] != column:
+                columns[found], valid = column, found + 1
+                for other in range(found + 1):
+                    rest = precision[column, columns[other]]
+                    for inner in range(other):
+                        rest -= factor[found, inner] * factor[other, inner]
+                    if other < found:
+                        factor[found, other] = rest / factor[other, other]
+                    else:
+                        rest = max(rest, 1e-14 * precision[column, column])
+                        factor[found, found], logs[found] = math.sqrt(rest), math.log(rest)
+            rest = pulls[row, column]
+            for inner in range(found):
+                rest -= factor[found, inner] * solved[inner]
+            solved[found] = rest / factor[found, found]
+            distance[row] -= solved[found] ** 2
+            volume[row] += logs[found]
+            found += 1

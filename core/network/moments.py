@@ -1,0 +1,86 @@
+"""Means, variances and covariances within each class, from the cells that are not blank."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from ..arrays import Floats, Ints
+
+# No class is narrower than this share of the column's own variance.
+VARIANCE_FLOOR = 1e-4
+
+
+def class_moments(values: Floats, y: Ints, n_classes: int) -> tuple[Floats, Floats, Floats]:
+    """Rows with a value, mean and sample variance, for each class."""
+    counts, means, squares = _sums(values, y, n_classes)
+    total = max(counts.sum(), 1.0)
+    overall_mean = counts @ means / total
+    spread = (squares.sum() + counts @ (means - overall_mean) ** 2) / total
+    if not 1e-280 < spread < 1e280 or spread <= (1e-14 * overall_mean) ** 2:
+        # A constant says nothing about the class, and neither do numbers too wild to square.
+        return counts, np.zeros(n_classes), np.ones(n_classes)
+    freedom = np.maximum(counts - 1, 0)
+    within = squares.sum() / freedom.sum() if freedom.any() else spread
+    variances = np.where(
+        counts > 1, squares / np.maximum(freedom, 1), np.where(counts, within, spread)
+    )
+    means = np.where(counts, means, overall_mean)
+    return counts, means, np.maximum(variances, VARIANCE_FLOOR * spread)
+
+
+@dataclass(frozen=True)
+class JointMoments:
+    counts: Floats  # (classes,)
+    means: Floats  # (classes, columns)
+    covariances: Floats  # (classes, columns, columns)
+
+    def shrunk(self, pooled_rows: float) -> tuple[Floats, Floats]:
+        """Means, and covariances that lean on the pooled one as if on that many rows."""
+        pooled = np.average(self.covariances, axis=0, weights=self.counts)
+        own = ((self.counts - 1) / (self.counts - 1 + pooled_rows))[:, None, None]
+        return self.means, own * self.covariances + (1 - own) * pooled
+
+
+def joint_moments(columns: Sequence[Floats], y: Ints, n_classes: int) -> JointMoments:
+    """A blank counts as its class's mean in the correlations, which keeps them consistent."""
+    _, means, variances = np.array(
+        [class_moments(values, y, n_classes) for values in columns]
+    ).transpose(1, 2, 0)
+    order = np.argsort(y, kind="stable")
+    counts = np.bincount(y, minlength=n_classes)
+    spreads = np.sqrt(variances)
+    table = np.array([values[order] for values in columns])
+    covariances = np.empty((n_classes, len(columns), len(columns)))
+    for label, block in enumerate(np.split(table, np.cumsum(counts)[:-1], axis=1)):
+        standard = (block - means[label, :, None]) / spreads[label, :, None]
+        standard[~(np.abs(standard) < 1e6)] = 0.0
+        products = standard @ standard.T
+        lengths = np.sqrt(np.maximum(np.diag(products), max(counts[label] - 1, 1)))
+        correlations = (1 - VARIANCE_FLOOR) * products / np.outer(lengths, lengths)
+        np.fill_diagonal(correlations, 1.0)
+        covariances[label] = correlations * np.outer(spreads[label], spreads[label])
+    return JointMoments(np.maximum(counts, 1.0), means, covariances)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _sums(values: Floats, y: Ints, n_classes: int) -> tuple[Floats, Floats, Floats]:
+    # Sums are taken around a value of the class, so that a large offset costs no digits.
+    counts, origins = np.zeros(n_classes), np.zeros(n_classes)
+    sums, squares = np.zeros(n_classes), np.zeros(n_classes)
+    for row in range(len(values)):
+        value, label = values[row], y[row]
+        if math.isnan(value):
+            continue
+        if counts[label] == 0:
+            origins[label] = value
+        counts[label] += 1
+        sums[label] += value - origins[label]
+        squares[label] += (value - origins[label]) ** 2
+    for label in range(n_classes):
+        if counts[label]:
+            origins[label] += sums[label] / counts[label]
+            squares[label] = max(squares[label] - sums[label] * (sums[label] / counts[label]), 0.0)
+    return counts, origins, squares

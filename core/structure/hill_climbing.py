@@ -1,0 +1,196 @@
+"""Greedy search over networks: add, remove or reverse whichever arc gains the most.
+
+Tabu search and restarts go on from the first summit, and keep the best network that they meet.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numba import njit
+
+from ..arrays import Flags, Floats, Ints
+from .constraints import Constraints
+from .parents import Structure
+from .scores import Scorer
+
+ADD, REMOVE, REVERSE = range(3)
+MoveKind = Literal["add", "remove", "reverse"]
+KINDS: tuple[MoveKind, ...] = ("add", "remove", "reverse")
+# A later move must beat an earlier one by this much, so that rounding never breaks a tie.
+TOLERANCE = 1e-7
+ARCS_SHAKEN = 5
+
+
+@dataclass(frozen=True)
+class Move:
+    kind: MoveKind
+    parent: int  # of the arc as it was, when it is reversed
+    child: int
+    gain: float
+
+
+class Search:
+    """A network, and what toggling each arc would do to its score."""
+
+    def __init__(self, scorer: Scorer, constraints: Constraints) -> None:
+        self.scorer, self.constraints = scorer, constraints
+        self.arcs = constraints.required.copy()  # (parent, child)
+        self.gains = np.empty(self.arcs.shape)
+        self.moves: list[Move] = []
+        self.gained = 0.0
+        for node in range(len(self.arcs)):
+            self._rescore(node)
+
+    def climb(self) -> None:
+        while move := self.best_move(0.0):
+            self.apply(move)
+
+    def best_move(self, at_least: float, frozen: Ints | None = None) -> Move | None:
+        gains = self.gains
+        if frozen is not None:
+            gains = gains.copy()
+            gains[frozen[:, 0], frozen[:, 1]] = gains[frozen[:, 1], frozen[:, 0]] = -np.inf
+        kind, parent, child, gain = _best_move(self.arcs, gains, at_least)
+        return None if kind < 0 else Move(KINDS[kind], parent, child, gain)
+
+    def apply(self, move: Move) -> None:
+        self.arcs[move.parent, move.child] = move.kind == "add"
+        self._rescore(move.child)
+        if move.kind == "reverse":
+            self.arcs[move.child, move.parent] = True
+            self._rescore(move.parent)
+        self.moves.append(move)
+        self.gained += move.gain
+
+    def fork(self) -> "Search":
+        twin = object.__new__(Search)
+        vars(twin).update(
+            vars(self), arcs=self.arcs.copy(), gains=self.gains.copy(), moves=[*self.moves]
+        )
+        return twin
+
+    def structure(self) -> Structure:
+        """The parent that would be missed most comes first."""
+        structure = {}
+        for node in range(len(self.arcs)):
+            parents = self._parents(node)
+            if len(parents) > 1 + (self.scorer.encoded.target in parents):
+                losses = {
+                    parent: round(self._removal(node, parents, parent), 6) for parent in parents
+                }
+                parents = tuple(sorted(parents, key=losses.__getitem__))
+            structure[node] = parents
+        return structure
+
+    def _parents(self, node: int) -> tuple[int, ...]:
+        return tuple(self.arcs[:, node].nonzero()[0].tolist())
+
+    def _removal(self, node: int, parents: tuple[int, ...], parent: int) -> float:
+        rest = tuple(other for other in parents if other != parent)
+        return self.scorer.family(node, rest) - self.scorer.family(node, parents)
+
+    def _rescore(self, node: int) -> None:
+        parents, allowed = self._parents(node), self.constraints.allowed[:, node]
+        gains = self.gains[:, node]
+        gains[:] = (
+            np.where(allowed, self.scorer.gains(node, parents), -np.inf)
+            if allowed.any()
+            else -np.inf
+        )
+        if len(parents) - self.arcs[-1, node] >= self.constraints.max_parents:
+            gains[:-1] = -np.inf
+        for parent in parents:
+            if not self.constraints.required[parent, node]:
+                gains[parent] = self._removal(node, parents, parent)
+
+
+def hill_climb(
+    scorer: Scorer, constraints: Constraints, tabu: int, restarts: int, seed: int
+) -> Search:
+    best = Search(scorer, constraints)
+    best = _to_summit(best, tabu)
+    generator = np.random.default_rng(seed)
+    for _ in range(restarts):
+        search = _to_summit(_shake(best.fork(), generator), tabu)
+        if search.gained > best.gained + TOLERANCE:
+            best = search
+    return best
+
+
+def _to_summit(best: Search, tabu: int) -> Search:
+    """Climb. Then take up to `tabu` steps in a row that gain nothing, undoing none of them."""
+    best.climb()
+    search, fruitless = best.fork(), 0
+    start = len(search.moves)
+    while fruitless < tabu:
+        recent = [(move.parent, move.child) for move in search.moves[start:][-tabu:]]
+        move = search.best_move(-np.inf, np.array(recent, np.int64).reshape(-1, 2))
+        if move is None:
+            break
+        search.apply(move)
+        fruitless += 1
+        if search.gained > best.gained + TOLERANCE:
+            search.climb()
+            best, fruitless = search.fork(), 0
+    return best
+
+
+def _shake(search: Search, generator: np.random.Generator) -> Search:
+    """Reverse a few arcs at random, or remove those that cannot be reversed."""
+    free = np.argwhere(search.arcs & ~search.constraints.required)
+    for parent, child in generator.permutation(free)[:ARCS_SHAKEN].tolist():
+        gain, back = search.gains[parent, child], search.gains[child, parent]
+        if back > -np.inf and not _descendants(search.arcs)[1][parent, child]:
+            search.apply(Move("reverse", parent, child, gain + back))
+        else:
+            search.apply(Move("remove", parent, child, gain))
+    return search
+
+
+@njit(cache=True, nogil=True)
+def _descendants(arcs: Flags) -> tuple[Flags, Flags]:
+    """Which nodes each node reaches, and which it reaches by a path of two arcs or more."""
+    n_nodes = len(arcs)
+    reaches, indirectly = arcs.copy(), np.zeros((n_nodes, n_nodes), np.bool_)
+    waiting, ready, n_ready = np.zeros(n_nodes, np.int64), np.empty(n_nodes, np.int64), 0
+    for node in range(n_nodes):
+        children = 0
+        for child in range(n_nodes):
+            children += arcs[node, child]
+        waiting[node], ready[n_ready] = children, node
+        n_ready += children == 0
+    for at in range(n_nodes):
+        child = ready[at]
+        for parent in range(n_nodes):
+            if arcs[parent, child]:
+                for other in range(n_nodes):
+                    indirectly[parent, other] |= reaches[child, other]
+                waiting[parent] -= 1
+                if waiting[parent] == 0:
+                    for other in range(n_nodes):
+                        reaches[parent, other] |= indirectly[parent, other]
+                    ready[n_ready] = parent
+                    n_ready += 1
+    return reaches, indirectly
+
+
+@njit(cache=True, nogil=True)
+def _best_move(arcs: Flags, gains: Floats, at_least: float) -> tuple[int, int, int, float]:
+    """Ties go to additions, then removals, then reversals; within each, to the earliest columns."""
+    reaches, indirectly = _descendants(arcs)
+    best = (-1, -1, -1, at_least)
+    bar = at_least + TOLERANCE
+    for parent in range(len(arcs)):
+        for child in range(len(arcs)):
+            gain = gains[parent, child]
+            if gain > bar and not arcs[parent, child] and not reaches[child, parent]:
+                best, bar = (ADD, parent, child, gain), gain + TOLERANCE
+    present = np.flatnonzero(arcs.ravel())
+    for kind in (REMOVE, REVERSE):
+        for arc in present:
+            parent, child = divmod(arc, len(arcs))
+            gain = gains[parent, child] + (gains[child, parent] if kind == REVERSE else 0.0)
+            if gain > bar and not (kind == REVERSE and indirectly[parent, child]):
+                best, bar = (kind, parent, child, gain), gain + TOLERANCE
+    return best

@@ -1,0 +1,194 @@
+"""Network scores, on bnlearn's scale: higher is better, and each is a sum over families.
+
+Discrete nodes take discrete parents. Numeric nodes take the class and numeric parents, and are
+scored as a linear regression in each class. Text nodes take the class alone, and score nothing.
+"""
+
+import math
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..encoding.cuts import n_log_n
+from ..encoding.encoded import Encoded
+from ..encoding.variables import Continuous
+from ..network.count_tree import cell_numbers, count_cells
+from ..network.gaussian import POOLED_ROWS, class_axis
+from ..network.moments import VARIANCE_FLOOR, joint_moments
+from .counting import (
+    BDEU,
+    K2,
+    LIKELIHOOD,
+    Candidates,
+    count_with_each,
+    pack_candidates,
+    score_with_each,
+)
+from .parents import Structure
+
+Criterion = Literal["bic", "aic", "bdeu", "k2", "likelihood"]
+
+# In a wider table, arcs are learned among this many columns: those most tied to the class.
+MAX_LINKED_COLUMNS = 500
+# A family whose counts with every candidate would outgrow this takes no further parent.
+MAX_COUNTS = 1 << 25
+
+_NO_COUNTS, _ONE_STATE = np.zeros((1, 1), np.int32), np.ones(1, np.int64)
+
+
+class Scorer:
+    def __init__(self, encoded: Encoded, criterion: Criterion) -> None:
+        self.encoded = encoded
+        self._kind = {"bdeu": BDEU, "k2": K2}.get(criterion, LIKELIHOOD)
+        # The Dirichlet scores have no penalty, and no meaning for numbers, which then use BIC.
+        self._penalty = {"aic": 1.0, "likelihood": 0.0}.get(criterion, math.log(encoded.n_rows) / 2)
+        self._n_log_n = n_log_n(encoded.n_rows)
+        self._known: dict[tuple[int, frozenset[int]], float] = {}
+        self._moments: dict[bool, tuple[Floats, Floats]] = {}
+
+    def total(self, structure: Structure) -> float:
+        families = {self.encoded.target: (), **structure}
+        return sum(self.family(node, parents) for node, parents in families.items())
+
+    def family(self, node: int, parents: tuple[int, ...]) -> float:
+        key = node, frozenset(parents)
+        if key not in self._known:
+            if self.encoded.sizes[node]:
+                self._known[key] = self._discrete(node, parents)
+            else:
+                self._known[key] = self._gaussian(node, parents) if self._is_number(node) else 0.0
+        return self._known[key]
+
+    def gains(self, node: int, parents: tuple[int, ...]) -> Floats:
+        """What each node would add to the score as one more parent; -inf where it cannot be."""
+        target = self.encoded.target
+        gains = np.full(target + 1, -np.inf)
+        if node in self._linked_set:
+            if self.encoded.sizes[node]:
+                self._discrete_gains(node, parents, gains)
+            else:
+                self._gaussian_gains(node, parents, gains)
+        if target not in (node, *parents) and gains[target] == -np.inf:
+            gains[target] = self.family(node, (target, *parents)) - self.family(node, parents)
+        gains[[node, *parents]] = -np.inf
+        return gains
+
+    @cached_property
+    def relevance(self) -> Floats:
+        """What the class adds to each column's score."""
+        target = self.encoded.target
+        return np.array(
+            [self.family(node, (target,)) - self.family(node, ()) for node in range(target)]
+        )
+
+    @cached_property
+    def linked(self) -> Ints:
+        """The columns that may have arcs to each other."""
+        sizes = self.encoded.sizes
+        nodes = np.array(
+            [node for node in range(len(sizes) - 1) if sizes[node] or self._is_number(node)],
+            np.int64,
+        )
+        if len(nodes) > MAX_LINKED_COLUMNS:
+            best = np.argsort(-self.relevance[nodes].round(6), kind="stable")[:MAX_LINKED_COLUMNS]
+            nodes = nodes[np.sort(best)]
+        return nodes
+
+    def dependence(self) -> Floats:
+        """(parent, child): what each arc between columns would add, given the class."""
+        target = self.encoded.target
+        return np.array([self.gains(node, (target,))[:target] for node in range(target)]).T
+
+    def _is_number(self, node: int) -> bool:
+        return isinstance(self.encoded.variables[node], Continuous)
+
+    @cached_property
+    def _linked_set(self) -> set[int]:
+        return {*self.linked.tolist(), self.encoded.target}
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        sizes = self.encoded.sizes
+        return pack_candidates(self.encoded.codes, self.linked[sizes[self.linked] > 0], sizes)
+
+    def _cells(self, node: int, parents: tuple[int, ...]) -> tuple[Ints, int, float]:
+        """Each row's cell, the number of cells, and how many parent contexts could occur."""
+        codes, sizes = self.encoded.codes, self.encoded.sizes
+        contexts = math.prod(float(sizes[parent]) for parent in parents)
+        if contexts <= max(self.encoded.n_rows, 1024):
+            cells = cell_numbers(codes, np.array([*parents, node]), sizes)
+            return cells, int(contexts * sizes[node]), contexts
+        context = np.zeros(self.encoded.n_rows, np.int64)
+        for parent in parents:
+            occurred, context = np.unique(
+                context * sizes[parent] + codes[parent], return_inverse=True
+            )
+        cells = (context * sizes[node] + codes[node]).astype(np.uint32)
+        return cells, int(len(occurred) * sizes[node]), contexts
+
+    def _discrete(self, node: int, parents: tuple[int, ...]) -> float:
+        cells, n_cells, contexts = self._cells(node, parents)
+        totals = count_cells(cells, n_cells)
+        return float(self._scores(node, contexts, totals, _NO_COUNTS, _ONE_STATE, _ONE_STATE)[0])
+
+    def _discrete_gains(self, node: int, parents: tuple[int, ...], gains: Floats) -> None:
+        cells, n_cells, contexts = self._cells(node, parents)
+        nodes, sizes, offsets, _ = self._candidates
+        if not offsets[-1] or n_cells * offsets[-1] > MAX_COUNTS:
+            return
+        totals, counts = count_with_each(cells, n_cells, self.encoded.codes, *self._candidates)
+        scores = self._scores(node, contexts, totals, counts, np.append(sizes, 1), offsets)
+        gains[nodes] = scores[:-1] - self._known.setdefault(
+            (node, frozenset(parents)), float(scores[-1])
+        )
+
+    def _scores(
+        self, node: int, contexts: float, totals: Ints, counts: Ints, sizes: Ints, offsets: Ints
+    ) -> Floats:
+        size = self.encoded.sizes[node]
+        scores: Floats = score_with_each(
+            totals, counts, size, sizes, offsets, contexts, self._kind, self._n_log_n
+        )
+        if self._kind == LIKELIHOOD:
+            scores -= self._penalty * (size - 1) * contexts * sizes
+        return scores
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        """The place in the covariance matrices of each linked numeric node."""
+        nodes = self.linked[self.encoded.sizes[self.linked] == 0]
+        return {node: at for at, node in enumerate(nodes.tolist())}
+
+    def _covariances(self, nodes: list[int], given_class: bool) -> tuple[Floats, Floats]:
+        columns = [self.encoded.values[node] for node in nodes]
+        moments = joint_moments(columns, *class_axis(self.encoded, given_class))
+        return moments.counts, moments.shrunk(POOLED_ROWS)[1]
+
+    def _gaussian(self, node: int, parents: tuple[int, ...]) -> float:
+        members = [*(parent for parent in parents if parent != self.encoded.target), node]
+        counts, covariances = self._covariances(members, self.encoded.target in parents)
+        variances = np.linalg.cholesky(covariances)[:, -1, -1] ** 2
+        variances = np.maximum(variances, VARIANCE_FLOOR * covariances[:, -1, -1])
+        likelihood = -0.5 * counts @ (np.log(2 * np.pi * variances) + 1)
+        return float(likelihood - self._penalty * len(counts) * (len(members) + 1))
+
+    def _gaussian_gains(self, node: int, parents: tuple[int, ...], gains: Floats) -> None:
+        if not self._numbers.keys() >= set(parents) - {self.encoded.target}:
+            return
+        given_class = self.encoded.target in parents
+        if given_class not in self._moments:
+            self._moments[given_class] = self._covariances(list(self._numbers), given_class)
+        counts, covariances = self._moments[given_class]
+        own = self._numbers[node]
+        given = [self._numbers[parent] for parent in parents if parent != self.encoded.target]
+        # Variances, and covariances with the node, that the present parents leave unexplained.
+        across = covariances[:, given]
+        explained = np.linalg.solve(across[:, :, given], across)
+        variances = np.diagonal(covariances, axis1=1, axis2=2) - (across * explained).sum(axis=1)
+        shared = covariances[:, own] - (across[:, :, [own]] * explained).sum(axis=1)
+        floor, before = VARIANCE_FLOOR * covariances[:, own, [own]], variances[:, [own]]
+        after = before - shared**2 / np.where(variances > 0, variances, np.inf)
+        shrinkage = np.log(np.maximum(after, floor) / np.maximum(before, floor))
+        gains[list(self._numbers)] = -0.5 * counts @ shrinkage - self._penalty * len(counts)
