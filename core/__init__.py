@@ -4,13 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .catalogue import make_model as make_model
+    from .encoding.choices import ColumnChoice as ColumnChoice
     from .errors import InputError as InputError
     from .errors import InputWarning as InputWarning
+    from .estimators.auto import AutoBayes as AutoBayes
+    from .estimators.ensemble import BayesEnsemble as BayesEnsemble
+    from .estimators.knn import KNN as KNN
     from .estimators.networks import AODE as AODE
     from .estimators.networks import KDB as KDB
     from .estimators.networks import TAN as TAN
     from .estimators.networks import HillClimbingBayes as HillClimbingBayes
     from .estimators.networks import NaiveBayes as NaiveBayes
+    from .evaluation.compare import compare as compare
+    from .evaluation.comparison import Comparison as Comparison
     from .reading import Table as Table
     from .reading import read_table as read_table
 
@@ -20,6 +27,13 @@ __version__ = "0.1.0"
 _HOMES = {
     "errors": ["InputError", "InputWarning"],
     "estimators.networks": ["AODE", "KDB", "TAN", "HillClimbingBayes", "NaiveBayes"],
+    "estimators.auto": ["AutoBayes"],
+    "estimators.ensemble": ["BayesEnsemble"],
+    "estimators.knn": ["KNN"],
+    "encoding.choices": ["ColumnChoice"],
+    "catalogue": ["make_model"],
+    "evaluation.compare": ["compare"],
+    "evaluation.comparison": ["Comparison"],
     "reading": ["Table", "read_table"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]

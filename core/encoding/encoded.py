@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..interrupt import checkpoint
 from .columns import Labels, Numbers, Texts
 from .cuts import Binning, Histogram, find_cuts, histogram
 from .dataset import Cases, Dataset
@@ -74,6 +75,7 @@ def encode_with(data: Dataset, cutter: Callable[[Histogram], Floats] | None) -> 
 
 
 def _variable(data: Dataset, node: int, cutter: Callable[[Histogram], Floats] | None) -> Variable:
+    checkpoint()
     column = data.cases.columns[node]
     if isinstance(column, Labels):
         return data.keep(("categories", node), lambda: Categories.fit(column))

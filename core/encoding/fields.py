@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
 
 from ..errors import InputError
 from ..reading import as_dates, as_numbers
@@ -46,7 +45,7 @@ class Field:
             dates = as_dates(cells).dt
             positions = dates.month - 1 if self.part == "month" else dates.weekday
             return self._merged(positions.fillna(-1).to_numpy(), DATE_LABELS[self.part])
-        values = np.require(as_numbers(cells), np.float64, "CW")
+        values = np.require(as_numbers(cells), np.float64, ["C", "W"])
         if np.isinf(values).any():
             values = np.where(np.isinf(values), np.nan, values)
         if self.cuts is None:
@@ -114,6 +113,8 @@ def _factorise(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
 
 
 def _count_words(name: str, cells: pd.Series) -> Texts:
+    from sklearn.feature_extraction.text import CountVectorizer  # slow to import
+
     texts = cells.astype("str").fillna("")
     counter = CountVectorizer(dtype=np.float64)
     if not any(map(counter.build_analyzer(), texts)):

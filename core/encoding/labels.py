@@ -43,7 +43,7 @@ def match(wanted: Sequence[str], offered: Sequence[str]) -> Ints:
         similar: dict[str, int] = {}
         for position, key in enumerate(map(loose, offered)):
             similar[key] = -1 if key in similar else position
-        for missing in np.flatnonzero(found < 0):
+        for missing in np.flatnonzero(found < 0).tolist():
             found[missing] = similar.get(loose(wanted[missing]), -1)
     return found
 

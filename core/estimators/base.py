@@ -49,15 +49,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def fit_dataset(self, data: Dataset) -> Self:
         """Learn from rows that are already typed, as each fold of a comparison does."""
         self._check_settings()
-        prior = None if self.priors is None else prior_vector(self.priors, data.classes)
+        chosen = None if self.priors is None else prior_vector(self.priors, data.classes)
         if self.costs is not None:
             cost_matrix(self.costs, data.classes)
         present = data.class_counts > 0
         data = rebalance(data.without_empty_classes(), self.balance, self.random_state)
-        if prior is None:
-            prior = np.ones(len(data.classes)) if self.balance == "priors" else data.class_counts
-        else:
-            prior = prior[present]
+        prior = np.ones(len(data.classes)) if self.balance == "priors" else 1.0 * data.class_counts
+        if chosen is not None:
+            prior = chosen[present]
         self._learn(data)
         self._describe(data.schema, data.classes, data.class_counts, prior / prior.sum())
         return self
@@ -146,7 +145,7 @@ def decide(
 
 
 def normalise(scores: Floats, shift: Floats, prior: Floats) -> tuple[Floats, Flags]:
-    """Probabilities from log scores, and the rows impossible for all classes, which get the prior."""
+    """Probabilities from log scores, and which rows no class allows: those get the prior."""
     scores = np.ascontiguousarray(scores, np.float64)
     impossible = _centre(scores, shift, np.log(prior))
     np.exp(scores, out=scores)

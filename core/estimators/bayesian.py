@@ -117,11 +117,13 @@ class BayesClassifier(Classifier):
             if problem == "unseen label":
                 quoted = _some([f"'{label}'" for label in labels[:6]])
                 remarks.append(
-                    f"'{column}' has labels not seen in training ({quoted}), taken as not known in {where}."
+                    f"'{column}' has labels not seen in training ({quoted}), taken as not known "
+                    f"in {where}."
                 )
             elif problem == "impossible":
                 remarks.append(
-                    f"The evidence is impossible for every class in {where}, which get the prior. Smoothing mends this."
+                    f"The evidence is impossible for every class in {where}, which get the "
+                    "prior. Smoothing mends this."
                 )
         return remarks
 

@@ -144,10 +144,8 @@ class DiscreteFamily:
     def _smooth(self, hits: Floats, totals: Floats, start: Floats) -> Floats:
         chances = np.empty((len(hits) + 1, *hits.shape[1:]))
         chances[0] = start
-        flat = (array.reshape(len(array), -1) for array in (hits, totals))
-        smooth(
-            *flat, self.strengths, self.pseudo_count, self.size, chances.reshape(len(chances), -1)
-        )
+        hits, totals, flat = (array.reshape(len(array), -1) for array in (hits, totals, chances))
+        smooth(hits, totals, self.strengths, self.pseudo_count, self.size, flat)
         return chances
 
     def _start(self, codes: Ints, rows: Ints) -> Floats:

@@ -38,8 +38,9 @@ class GaussianFamily:
     @cached_property
     def residual_variances(self) -> Floats:
         whole = self.covariances[:, -1, -1]
-        left: Floats = whole - (self.slopes * self.covariances[:, :-1, -1]).sum(axis=1)
-        return np.maximum(left, VARIANCE_FLOOR * whole)
+        explained = (self.slopes * self.covariances[:, :-1, -1]).sum(axis=1)
+        left: Floats = np.maximum(whole - explained, VARIANCE_FLOOR * whole)
+        return left
 
     def add_evidence(self, encoded: Encoded, scores: Floats) -> None:
         """With a parent not known, the class's own bell curve stands in for the regression."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 import networkx as nx
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from .discrete import DiscreteFamily
 from .gaussian import GaussianFamily
 from .network import Family, Model
@@ -25,10 +25,10 @@ def model_graph(model: Model, target: str) -> nx.DiGraph:
                 strengths[names[parent], names[family.node]].append(max(strength, 0.0))
     graph = nx.DiGraph(target=target)
     graph.add_nodes_from([target, *names[:-1]])
-    for (parent, child), found in strengths.items():
-        graph.add_edge(parent, child, strength=float(np.mean(found)))
+    for arc, found in strengths.items():
+        graph.add_edge(*arc, strength=float(np.mean(found)))
         if len(model.networks) > 1:
-            graph.edges[parent, child]["frequency"] = len(found) / len(model.networks)
+            graph.edges[arc]["frequency"] = len(found) / len(model.networks)
     return graph
 
 
@@ -75,7 +75,7 @@ def _gaussian_strengths(family: GaussianFamily) -> dict[int, float]:
     return strengths
 
 
-def _entropy(cells: Ints, counts: Ints) -> float:
+def _entropy(cells: Ints, counts: Ints | Floats) -> float:
     """In bits, of the distinct columns of `cells`."""
     keys = np.zeros(cells.shape[1], np.int64)
     for states in cells:

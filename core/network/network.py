@@ -11,6 +11,7 @@ from ..arrays import Floats, Ints
 from ..encoding.dataset import Cases
 from ..encoding.encoded import Encoded, encode, node_sizes
 from ..encoding.variables import UNKNOWN, Variable
+from ..interrupt import checkpoint
 from .discrete import DiscreteFamily
 from .elimination import Plan, make_plan, sum_out
 from .gaussian import GaussianFamily
@@ -121,6 +122,7 @@ class Model:
         total = np.full((cases.n_rows, 1), 0.0 if self.rule == "product" else -np.inf)
         encoded = None
         for network, share in zip(self.networks, self.shares, strict=True):
+            checkpoint()
             if encoded is None or encoded.variables != network.variables:
                 encoded = encode(network.variables, cases, network.n_classes)
             # A number too far out to square rules out every class, which the caller reports.

@@ -5,6 +5,7 @@ from typing import Literal
 from ..arrays import Ints
 from ..encoding.encoded import Encoded
 from ..encoding.variables import Continuous, Words
+from ..interrupt import checkpoint
 from ..structure.parents import Structure
 from .discrete import DiscreteFamily, count_family
 from .gaussian import fit_gaussian
@@ -34,6 +35,7 @@ def fit_network(
 def count_families(encoded: Encoded, structure: Structure, smoothing: Smoothing) -> list[Family]:
     families: list[Family] = []
     for node, all_parents in structure.items():
+        checkpoint()
         parents = tuple(parent for parent in all_parents if parent != encoded.target)
         given_class = encoded.target in all_parents
         variable = None if node == encoded.target else encoded.variables[node]

@@ -189,7 +189,7 @@ def _best_move(arcs: Flags, gains: Floats, at_least: float) -> tuple[int, int, i
     present = np.flatnonzero(arcs.ravel())
     for kind in (REMOVE, REVERSE):
         for arc in present:
-            parent, child = divmod(arc, len(arcs))
+            parent, child = divmod(int(arc), len(arcs))
             gain = gains[parent, child] + (gains[child, parent] if kind == REVERSE else 0.0)
             if gain > bar and not (kind == REVERSE and indirectly[parent, child]):
                 best, bar = (kind, parent, child, gain), gain + TOLERANCE

@@ -14,6 +14,7 @@ from ..arrays import Floats, Ints
 from ..encoding.cuts import n_log_n
 from ..encoding.encoded import Encoded
 from ..encoding.variables import Continuous
+from ..interrupt import checkpoint
 from ..network.count_tree import cell_numbers, count_cells
 from ..network.gaussian import POOLED_ROWS, class_axis
 from ..network.moments import VARIANCE_FLOOR, joint_moments
@@ -64,6 +65,7 @@ class Scorer:
     def gains(self, node: int, parents: tuple[int, ...]) -> Floats:
         """What each node would add to the score as one more parent; -inf where it cannot be."""
         target = self.encoded.target
+        checkpoint()
         gains = np.full(target + 1, -np.inf)
         if node in self._linked_set:
             if self.encoded.sizes[node]:

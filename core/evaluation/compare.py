@@ -1,0 +1,97 @@
+"""The one call that compares models."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+from sklearn.base import clone, is_classifier
+
+from ..catalogue import default_models, make_model
+from ..encoding.balance import Balance
+from ..encoding.choices import ColumnChoices
+from ..errors import InputError
+from ..estimators.base import Classifier
+from . import last_label
+from .comparison import Comparison
+from .experiment import Experiment, Progress
+from .splits import Splitting
+
+# Keys of the catalogue and (name, estimator) pairs, or a mapping from names to either.
+Models = Iterable[str | tuple[str, Any]] | Mapping[str, Any]
+
+
+def compare(
+    frame: pd.DataFrame,
+    target: str,
+    models: Models | None = None,
+    folds: int = 10,
+    seed: int = 0,
+    balance: Balance | None = None,
+    *,
+    columns: ColumnChoices | None = None,
+    priors: Mapping[Any, float] | None = None,
+    costs: Mapping[Any, Mapping[Any, float]] | None = None,
+    metric: str | None = None,
+    positive: Any = None,
+    test: pd.DataFrame | None = None,
+    jobs: int = -1,
+    progress: Callable[[Progress], object] | None = None,
+    **split: Any,
+) -> Comparison:
+    """Test models on the same splits, with every learned step inside the training rows.
+
+    `test` is a separate table to test on. For the other kinds of split (`repeats`, `holdout`,
+    `group`, `time`, `cutoff`, `walk`, `gap`) see `Splitting`; for `columns`, `balance`, `priors`
+    and `costs` see `Classifier`; for `metric` and `positive` see `Comparison`.
+    """
+    if split.get("cutoff") is not None:
+        split["cutoff"] = str(split["cutoff"])
+    try:
+        plan = Splitting(folds=folds, seed=seed, **split)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from None
+    experiment = Experiment(frame, target, plan, columns, test)
+    estimators = named_models(experiment, models, balance=balance, priors=priors)
+    runs: dict[str, Any] = {}
+    comparison = Comparison(experiment, {}, metric, positive, costs)  # refuses bad choices early
+    for step in experiment.run(estimators, jobs):
+        runs |= {run.key: run for run in step.finished}
+        if progress:
+            progress(step)
+    return replace(comparison, runs={key: runs[key] for key in estimators})
+
+
+def named_models(experiment: Experiment, models: Models | None, **settings: Any) -> dict[str, Any]:
+    """Unfitted estimators by name. Keys of the catalogue take the settings; given estimators take
+    `balance` and `priors` unless they have their own. A single series in time order also gets
+    the last known label as a baseline."""
+    if models is None:
+        models = default_models(experiment.has_numbers)
+    if isinstance(models, str):
+        models = [models]
+    items = models.items() if isinstance(models, Mapping) else models
+    balancing = {name: settings[name] for name in ("balance", "priors") if settings.get(name)}
+    named: dict[str, Any] = {}
+    for item in items:
+        key, model = item if isinstance(item, tuple) else (str(item), item)
+        if isinstance(model, str):
+            model = make_model(model, **settings)
+        elif isinstance(model, Classifier):
+            if model.balance is None and model.priors is None:
+                model = clone(model).set_params(**balancing)
+        elif not (hasattr(model, "__sklearn_tags__") and is_classifier(model)):
+            raise InputError(f"'{key}' is neither a model's key nor a classifier.")
+        elif balancing:
+            raise InputError(
+                f"'{key}' is not a BayesLens model, so it cannot be rebalanced. Use its own "
+                "class weights."
+            )
+        named[str(key)] = model
+    if not named:
+        raise InputError("There is no model to compare. Name at least one.")
+    if last_label.LastLabel.applies(experiment.data):
+        named.setdefault(last_label.KEY, last_label.LastLabel())
+    return named

@@ -1,0 +1,277 @@
+"""A table, typed once and split once, on which any number of models can be run."""
+
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from ..arrays import Floats, Ints
+from ..encoding.choices import ColumnChoice, ColumnChoices, checked_choices
+from ..encoding.columns import Numbers
+from ..encoding.dataset import Cases, Dataset, make_dataset
+from ..encoding.folds import Split
+from ..encoding.labels import label_text, match
+from ..errors import InputError
+from ..estimators.base import Classifier
+from ..estimators.baselines import Majority
+from ..estimators.networks import AODE, PlainNetwork
+from ..parallel import run_tasks
+from .last_label import LastLabel
+from .splits import Splitting, random_splits, time_splits, time_steps
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model's results on an experiment."""
+
+    key: str
+    estimator: Any  # fitted on all the rows
+    chances: Floats  # (tested rows, classes), in the order of `Experiment.tested`
+    training_accuracy: float
+    fit_seconds: float  # the mean over the splits
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+    working_on: tuple[str, ...]
+    finished: tuple[Run, ...] = ()  # the runs that this step completed
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    estimator: Any
+    chances: Floats | None
+    seconds: float
+    accuracy: float = np.nan
+
+
+class Experiment:
+    """`splits` index the rows of `data` for training, and those of `asked` for testing: the same
+    rows, unless there is a separate `test` table. `frame` and `truth` describe the asked rows."""
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        target: str,
+        plan: Splitting | None = None,
+        columns: ColumnChoices | None = None,
+        test: pd.DataFrame | None = None,
+    ) -> None:
+        self.plan = plan = plan or Splitting()
+        if sum(way is not None for way in (test, plan.holdout, plan.time)) > 1 or (
+            plan.group and (plan.time or test is not None)
+        ):
+            raise InputError(
+                "Choose one way to split: a hold-out, a test table or time order; groups go "
+                "with folds or a hold-out."
+            )
+        if plan.time is None and (plan.cutoff or plan.walk or plan.gap):
+            raise InputError(
+                "A cut-off, a gap and walk-forward testing need a time column. Name one."
+            )
+        self.target = find_column(frame, target, "the class")
+        self._table, self._test = frame, test
+        self._choices = checked_choices(columns)
+        for name in filter(None, (plan.group, plan.time)):
+            # A date that the analyst chose to use may still give its month and weekday.
+            self._choices.setdefault(
+                str(find_column(frame, name, "the split")), ColumnChoice(use=False)
+            )
+        self.data, self._rows = self._dataset(self._choices)
+        self.classes = self.data.classes
+        self.notes: list[str] = []
+        if len(self._rows) < len(frame):
+            self.notes.append(
+                f"Rows without a class were set aside: {len(frame) - len(self._rows):,}."
+            )
+        self.frame = frame if len(self._rows) == len(frame) else frame.iloc[self._rows]
+        self._training_frame, self.truth = self.frame, self.data.y
+        self.splits, self.description, notes = self._split()
+        self.notes += notes
+        self.asked = self._asked(self.data)
+        self.tested: Ints = np.concatenate([test_rows for _, test_rows in self.splits])
+        self.bounds: Ints = np.cumsum([0, *(len(test_rows) for _, test_rows in self.splits)])
+
+    @property
+    def has_numbers(self) -> bool:
+        return any(isinstance(column, Numbers) for column in self.data.cases.columns)
+
+    @property
+    def repeats(self) -> int:
+        is_k_fold = self._test is None and not self.plan.time and self.plan.holdout is None
+        return self.plan.repeats if is_k_fold else 1
+
+    def run(self, models: Mapping[str, Any], jobs: int = -1) -> Iterator[Progress]:
+        """Fit each model on every split and on all rows, reporting after each split.
+
+        The quick models go first and together, sharing each fold's bins.
+        """
+        quick = {key: model for key, model in models.items() if _is_quick(model)}
+        batches = [quick] * bool(quick) + [{key: models[key]} for key in models if key not in quick]
+        splits: list[Split | None] = [None, *self.splits]
+        done, total = 0, len(batches) * len(splits)
+        for batch in batches:
+            yield Progress(done, total, tuple(batch))
+            prepared = [(model, *self._data_for(model)) for model in batch.values()]
+            fits = []
+            for fitted in run_tasks(partial(self._fit_all, prepared), splits, jobs):
+                fits.append(fitted)
+                done += 1
+                if len(fits) < len(splits):
+                    yield Progress(done, total, tuple(batch))
+            runs = tuple(
+                _gather(key, [fitted[at] for fitted in fits]) for at, key in enumerate(batch)
+            )
+            yield Progress(done, total, tuple(batch), runs)
+
+    def fit(self, model: Classifier) -> Classifier:
+        """A copy of the model, fitted on all rows as `run` would fit it."""
+        fitted: Classifier = clone(model).fit_dataset(self._data_for(model)[0])
+        return fitted
+
+    def chances(self, model: Any, split: Split) -> Floats:
+        """The test rows' probabilities from a copy of the model fitted on the training rows."""
+        found = self._fit_all([(model, *self._data_for(model))], split)[0].chances
+        assert found is not None
+        return found
+
+    def _dataset(self, choices: Mapping[str, ColumnChoice]) -> tuple[Dataset, Ints]:
+        return make_dataset(
+            self._table.drop(columns=[self.target]), self._table[self.target], choices
+        )
+
+    def _data_for(self, model: Any) -> tuple[Dataset, Cases]:
+        own = checked_choices(model.columns) if isinstance(model, Classifier) else {}
+        if self._choices | own == self._choices:
+            return self.data, self.asked
+        data = replace(
+            self._dataset(self._choices | own)[0],
+            units=self.data.units,
+            time_gap=self.data.time_gap,
+        )
+        return data, self._asked(data)
+
+    def _asked(self, data: Dataset) -> Cases:
+        return data.cases if self._test is None else data.schema.read(self.frame)
+
+    def _split(self) -> tuple[list[Split], str, list[str]]:
+        plan = self.plan
+        if self._test is not None:
+            return self._split_by_table(self._test)
+        if plan.time:
+            steps, distinct = time_steps(self.frame[find_column(self.frame, plan.time, "time")])
+            self.data = replace(self.data, units=steps, time_gap=plan.gap)
+            return time_splits(plan, steps, distinct)
+        if plan.group:
+            groups = pd.factorize(self.frame[find_column(self.frame, plan.group, "groups")])[0]
+            # A row without a group is a group of its own.
+            units = np.where(groups < 0, -1 - np.arange(len(groups)), groups)
+            self.data = replace(self.data, units=units)
+        return random_splits(plan, self.data.y, self.data.units)
+
+    def _split_by_table(self, test: pd.DataFrame) -> tuple[list[Split], str, list[str]]:
+        labels = test[find_column(test, str(self.target), "the test table's class")]
+        self.frame = test[labels.notna().to_numpy()]
+        codes, found = pd.factorize(labels.dropna())
+        known = match(
+            [label_text(label) for label in found], [label_text(label) for label in self.classes]
+        )
+        if not len(known) or (known < 0).any():
+            cause = (
+                f"a class '{found[known.argmin()]}' that the training table lacks"
+                if len(known)
+                else "no row with a class"
+            )
+            raise InputError(f"The test table has {cause}. Mend its column '{self.target}'.")
+        present = self.data.schema.locate(test.columns)
+        if not present:
+            raise InputError("The test table has none of the training table's columns.")
+        self.truth = known[codes].astype(np.uint16)
+        absent = dict.fromkeys(
+            item.source for item in self.data.schema.fields if item.source not in present
+        )
+        notes = [f"The test table lacks '{name}', which is taken as not known." for name in absent]
+        if len(self.frame) < len(test):
+            notes.append(
+                f"Test rows without a class were set aside: {len(test) - len(self.frame):,}."
+            )
+        split = np.arange(len(self.data)), np.arange(len(self.frame))
+        return [split], f"a separate test table of {len(self.frame):,} rows", notes
+
+    def _fit_all(
+        self, prepared: list[tuple[Any, Dataset, Cases]], split: Split | None
+    ) -> list[_Fitted]:
+        """Without a split, models train and are scored on all the rows."""
+        train, test = split or (slice(None), slice(None))
+        parts: dict[int, tuple[Dataset, Cases]] = {}
+        results = []
+        for model, data, asked in prepared:
+            if id(data) not in parts:
+                parts[id(data)] = data.take(train), (asked if split else data.cases).take(test)
+            training, cases = parts[id(data)]
+            started, model = time.perf_counter(), clone(model)
+            chances: Floats = np.zeros((cases.n_rows, len(self.classes)))
+            if isinstance(model, Classifier):
+                model.fit_dataset(training)
+                seconds = time.perf_counter() - started
+                chances[:, training.class_counts > 0] = model.probabilities(cases)
+            elif isinstance(model, LastLabel):
+                seconds, chances = 0.0, model.chances(data, train, test)
+            else:
+                used = [
+                    name
+                    for name in self._table
+                    if any(item.source == str(name) for item in data.schema.fields)
+                ]
+                model.fit(self._training_frame[used].iloc[train], self.classes[training.y])
+                seconds = time.perf_counter() - started
+                asked_frame = (self.frame if split else self._training_frame)[used].iloc[test]
+                chances = _foreign_chances(model, asked_frame, self.classes)
+            if split:
+                results.append(_Fitted(None, chances, seconds))
+            else:
+                results.append(
+                    _Fitted(model, None, seconds, float((chances.argmax(axis=1) == data.y).mean()))
+                )
+        return results
+
+
+def find_column(frame: pd.DataFrame, name: object, purpose: str) -> Any:
+    """The column's name as the frame has it, forgiving letter case and spaces."""
+    position = match([str(name)], [str(column) for column in frame.columns])[0]
+    if position < 0:
+        listed = ", ".join(f"'{column}'" for column in frame.columns[:30])
+        raise InputError(f"There is no column '{name}' for {purpose}. The columns are: {listed}.")
+    return frame.columns[position]
+
+
+def _is_quick(model: Any) -> bool:
+    return isinstance(model, Majority | LastLabel | PlainNetwork) and not isinstance(model, AODE)
+
+
+def _foreign_chances(model: Any, frame: pd.DataFrame, classes: np.ndarray[Any, Any]) -> Floats:
+    """From any scikit-learn classifier; one without probabilities is taken as certain."""
+    if not hasattr(model, "predict_proba"):
+        return np.where(np.equal.outer(model.predict(frame), classes), 1.0, 0.0)
+    chances = np.zeros((len(frame), len(classes)))
+    chances[:, pd.Index(classes).get_indexer(model.classes_)] = model.predict_proba(frame)
+    return chances
+
+
+def _gather(key: str, fits: list[_Fitted]) -> Run:
+    whole, *folds = fits
+    chances = np.concatenate([fold.chances for fold in folds if fold.chances is not None])
+    return Run(
+        key,
+        whole.estimator,
+        chances,
+        whole.accuracy,
+        float(np.mean([fold.seconds for fold in folds])),
+    )

@@ -1,0 +1,192 @@
+"""Scores of predictions. Each agrees with scikit-learn's, at a fraction of its cost a call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+# One confident mistake should not make a mean log loss infinite.
+SMALLEST_CHANCE = 1e-15
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Classes are positions. `positive` is None where no class is singled out."""
+
+    truth: Ints
+    decided: Ints
+    chances: Floats
+    positive: int | None
+    costs: Floats
+
+    def take(self, rows: Ints | slice) -> "Outcomes":
+        return Outcomes(
+            self.truth[rows], self.decided[rows], self.chances[rows], self.positive, self.costs
+        )
+
+    @cached_property
+    def confusion(self) -> Ints:
+        """(true class, predicted class)"""
+        size = self.chances.shape[1]
+        cells = self.truth.astype(np.int64) * size + self.decided
+        return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+    @cached_property
+    def of_truth(self) -> Floats:
+        return self.chances[np.arange(len(self.truth)), self.truth]
+
+    def by_class(self, name: str) -> Floats:
+        """The "precision", "recall" or "f1" of each class; 0 where it is undefined."""
+        actual, called = self.confusion.sum(axis=1), self.confusion.sum(axis=0)
+        out_of = {"precision": called, "recall": actual, "f1": (actual + called) / 2}[name]
+        shares: Floats = np.diag(self.confusion) / np.maximum(out_of, 0.5)
+        return shares
+
+    def sorted_chances(self, label: int) -> tuple[Floats, Floats]:
+        """The probability given to a class, among its own rows and among the others."""
+        own, chances = self.truth == label, self.chances[:, label]
+        return np.sort(chances[own]), np.sort(chances[~own])
+
+
+def _accuracy(outcomes: Outcomes) -> float:
+    return float(np.trace(outcomes.confusion) / len(outcomes.truth))
+
+
+def _balanced_accuracy(outcomes: Outcomes) -> float:
+    return float(outcomes.by_class("recall")[outcomes.confusion.any(axis=1)].mean())
+
+
+def _of_positive(name: str) -> Callable[[Outcomes], float]:
+    def score(outcomes: Outcomes) -> float:
+        if outcomes.positive is not None:
+            return float(outcomes.by_class(name)[outcomes.positive])
+        occurs = outcomes.confusion.any(axis=1) | outcomes.confusion.any(axis=0)
+        return float(outcomes.by_class(name)[occurs].mean())
+
+    return score
+
+
+def _auc(outcomes: Outcomes) -> float:
+    present = np.flatnonzero(outcomes.confusion.any(axis=1)).tolist()
+    if len(present) < 2:
+        return np.nan
+    areas = []
+    for label in present if outcomes.positive is None else [outcomes.positive]:
+        own, others = outcomes.sorted_chances(label)
+        beaten = others.searchsorted(own, "left").sum() + others.searchsorted(own, "right").sum()
+        areas.append(beaten / (2 * len(own) * len(others)) if len(own) else np.nan)
+    return float(np.mean(areas))
+
+
+def _ks(outcomes: Outcomes) -> float:
+    own, others = outcomes.sorted_chances(outcomes.positive or 0)
+    if not (len(own) and len(others)):
+        return np.nan
+    levels = np.concatenate([own, others])
+    below = (
+        own.searchsorted(levels, "right") / len(own),
+        others.searchsorted(levels, "right") / len(others),
+    )
+    return float(np.abs(below[0] - below[1]).max())
+
+
+def _log_loss(outcomes: Outcomes) -> float:
+    return float(-np.log(np.maximum(outcomes.of_truth, SMALLEST_CHANCE)).mean())
+
+
+def _brier(outcomes: Outcomes) -> float:
+    squares = np.einsum("ij,ij->", outcomes.chances, outcomes.chances) / len(outcomes.truth)
+    return float(squares - 2 * outcomes.of_truth.mean() + 1)
+
+
+def _cost(outcomes: Outcomes) -> float:
+    return float((outcomes.confusion * outcomes.costs).sum() / len(outcomes.truth))
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    help: str
+    score: Callable[[Outcomes], float]
+    higher_is_better: bool = True
+    percent: bool = False
+    # It compares rows with each other, which is only fair among the rows of one fitted model.
+    ranks_rows: bool = False
+
+    def show(self, value: float) -> str:
+        return "–" if np.isnan(value) else f"{value:.1%}" if self.percent else f"{value:.3f}"
+
+
+_POSITIVE = "For the positive class; without one, the mean over classes."
+METRICS = {
+    "accuracy": Metric(
+        "Accuracy", "The share of rows given the right class.", _accuracy, percent=True
+    ),
+    "balanced_accuracy": Metric(
+        "Balanced accuracy",
+        "The share right within each class, averaged, so a rare class counts as much as a "
+        "common one.",
+        _balanced_accuracy,
+        percent=True,
+    ),
+    "precision": Metric(
+        "Precision",
+        f"Of the rows given a class, the share that really have it. {_POSITIVE}",
+        _of_positive("precision"),
+        percent=True,
+    ),
+    "recall": Metric(
+        "Recall",
+        f"Of the rows that have a class, the share that were found. {_POSITIVE}",
+        _of_positive("recall"),
+        percent=True,
+    ),
+    "f1": Metric(
+        "F1",
+        f"Precision and recall in one number, high only if both are. {_POSITIVE}",
+        _of_positive("f1"),
+        percent=True,
+    ),
+    "auc": Metric(
+        "AUC",
+        "How often a row of a class gets a higher probability of it than another row does. 0.5 "
+        "is chance, 1 is perfect.",
+        _auc,
+        ranks_rows=True,
+    ),
+    "log_loss": Metric(
+        "Log loss",
+        "How surprised the model was by the truth. Lower is better, and confident mistakes cost "
+        "most.",
+        _log_loss,
+        higher_is_better=False,
+    ),
+    "brier": Metric(
+        "Brier",
+        "The squared error of the probabilities, summed over classes. Lower is better.",
+        _brier,
+        higher_is_better=False,
+    ),
+    "gini": Metric(
+        "Gini",
+        "AUC stretched so that 0 is chance and 1 is perfect.",
+        lambda outcomes: 2 * _auc(outcomes) - 1,
+        ranks_rows=True,
+    ),
+    "ks": Metric(
+        "KS",
+        "The widest gap, over all thresholds, between the shares of the two classes that are "
+        "flagged.",
+        _ks,
+        ranks_rows=True,
+    ),
+    "cost": Metric(
+        "Expected cost",
+        "The mean cost of a row, given the cost of each kind of mistake. Lower is better.",
+        _cost,
+        higher_is_better=False,
+    ),
+}

@@ -1,0 +1,128 @@
+"""Which rows train and which test. Every model of a comparison gets the same splits."""
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..arrays import Ints
+from ..encoding.folds import Split, deal, fold_splits
+from ..errors import InputError
+from ..reading import as_dates
+
+# In a smaller table, there are no more folds than rows in the second largest class.
+TINY_TABLE = 50
+
+
+class Splitting(BaseModel):
+    """Stratified k-fold, unless `holdout` or `time` is given.
+
+    folds, repeats, seed: of the k-fold split; each repeat shuffles anew.
+    holdout: the share of rows to test on, in a single stratified split.
+    group: a column whose rows stay on one side of every split, such as a patient.
+    time: a column of dates or numbers. Test rows then always follow training rows.
+    cutoff: the last date of the (first) training period; by default the middle one.
+    walk: after the cut-off, test `folds` periods in turn, each trained on all that came before.
+        This is the default when there is no cut-off.
+    gap: how many dates to skip between training and test rows.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    folds: int = Field(default=10, ge=2)
+    repeats: int = Field(default=1, ge=1, le=100)
+    seed: int = Field(default=0, ge=0)
+    holdout: float | None = Field(default=None, gt=0, lt=1)
+    group: str | None = None
+    time: str | None = None
+    cutoff: str | None = None
+    walk: bool = False
+    gap: int = Field(default=0, ge=0)
+
+
+def random_splits(
+    plan: Splitting, y: Ints, units: Ints | None
+) -> tuple[list[Split], str, list[str]]:
+    """The splits, a description of them, and notes."""
+    grouped = f", grouped by '{plan.group}'" if plan.group else ""
+    n_units = len(y) if units is None else len(np.unique(units))
+    if n_units < 2:
+        raise InputError(
+            f"'{plan.group}' has one group only, so nothing can be held out. Pick another column."
+        )
+    if plan.holdout is not None:
+        # Units are dealt one to a fold, class by class, and evenly spaced ones are tested.
+        place = deal(y, n_units, plan.seed, units)
+        share = min(max(plan.holdout, 1 / n_units), 1 - 1 / n_units)
+        tested = np.floor((place + 1) * share + 0.5) > np.floor(place * share + 0.5)
+        split = np.flatnonzero(~tested), np.flatnonzero(tested)
+        return [split], f"a hold-out of {tested.sum():,} rows{grouped}", []
+
+    folds, notes = min(plan.folds, n_units), []
+    if len(y) < TINY_TABLE:
+        folds = min(folds, max(2, int(np.sort(np.bincount(y))[-2])))
+    if folds < plan.folds:
+        why = f"{len(y):,} rows, too few to put the classes in every fold"
+        if folds == n_units and plan.group:
+            why = f"{n_units} groups"
+        notes.append(f"There are {folds} folds instead of {plan.folds}: the table has only {why}.")
+    splits = [
+        split
+        for repeat in range(plan.repeats)
+        for split in fold_splits(deal(y, folds, plan.seed + repeat, units))
+    ]
+    repeated = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
+    return splits, f"{folds}-fold cross-validation{repeated}{grouped}", notes
+
+
+def time_steps(column: pd.Series) -> tuple[Ints, pd.Index]:
+    """Each row's place among the distinct dates (or numbers), and those in order."""
+    times = column if column.dtype.kind in "iuf" else as_dates(column)
+    if times.isna().any():
+        row = int(times.isna().to_numpy().argmax())
+        raise InputError(
+            f"'{column.name}' cannot order the rows: {times.isna().sum():,} have no date, the first "
+            f"being row {row + 1}. Fill them in, or pick a column of dates or numbers."
+        )
+    steps, distinct = pd.factorize(times, sort=True)
+    return steps, distinct
+
+
+def last_training_step(distinct: pd.Index, cutoff: str | None) -> int:
+    if cutoff is None:
+        return (len(distinct) - 1) // 2
+    try:
+        if isinstance(distinct, pd.DatetimeIndex):
+            # "2010" and "2010-06" include the whole of that year or month.
+            return int(distinct.slice_locs(end=cutoff)[1]) - 1
+        return int(distinct.searchsorted(float(cutoff), side="right")) - 1
+    except (ValueError, TypeError, KeyError):
+        raise InputError(
+            f"The cut-off '{cutoff}' cannot be read. Give it as, say, {_shown(distinct[0])}."
+        ) from None
+
+
+def time_splits(
+    plan: Splitting, steps: Ints, distinct: pd.Index
+) -> tuple[list[Split], str, list[str]]:
+    last = last_training_step(distinct, plan.cutoff)
+    tested = np.arange(last + 1 + plan.gap, len(distinct))
+    if last < 0 or not len(tested):
+        raise InputError(
+            f"The cut-off leaves no rows to {'train' if last < 0 else 'test'} on. "
+            f"Pick one between {_shown(distinct[0])} and {_shown(distinct[-1])}, or a smaller gap."
+        )
+    periods = min(plan.folds, len(tested)) if plan.walk or plan.cutoff is None else 1
+    splits: list[Split] = [
+        (
+            np.flatnonzero(steps < period[0] - plan.gap),
+            np.flatnonzero((steps >= period[0]) & (steps <= period[-1])),
+        )
+        for period in np.array_split(tested, periods)
+    ]
+    kind = f"walk-forward testing over {periods} periods" if periods > 1 else "a test on the rows"
+    gap = f", with a gap of {plan.gap}" if plan.gap else ""
+    return splits, f"{kind} after {_shown(distinct[last])}{gap}", []
+
+
+def _shown(time: object) -> str:
+    return str(time).removesuffix(" 00:00:00")

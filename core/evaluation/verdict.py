@@ -1,0 +1,234 @@
+"""What a comparison supports, in words.
+
+Differences over folds use the corrected t-test of Nadeau and Bengio (2003), "Inference for the
+generalization error". A single split, or splits in time order, use a paired jackknife over
+blocks of test rows. Intervals are widened by Bonferroni's rule for the models in contention.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ..arrays import Ints
+from ..encoding.folds import deal
+from ..estimators.networks import NaiveBayes, PlainNetwork
+from . import last_label
+from .metrics import METRICS
+
+if TYPE_CHECKING:
+    from .comparison import Comparison
+
+LEVEL = 0.95
+BLOCKS = 20
+# With fewer test rows outside the commonest class, or fewer spells of them, there is no verdict.
+MIN_RARE_ROWS = 5
+MIN_SPELLS = 3
+BASELINES = {
+    "majority": "always guessing the majority class",
+    last_label.KEY: "repeating the last known label",
+}
+_SHARED_SETTINGS = ("smoothing", "numeric", "binning", "bins", "columns", "balance", "priors")
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How much better `model` is than `other`, whichever way the metric runs."""
+
+    model: str
+    other: str
+    metric: str
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def clear(self) -> bool:
+        return self.low > 0
+
+    def reversed(self) -> "Difference":
+        return Difference(self.other, self.model, self.metric, -self.mean, -self.high, -self.low)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    best: str  # which model is best
+    arcs: str | None = None  # whether learned arcs help, where both kinds of model ran
+    baseline: str | None = None  # set when nothing clearly beats a baseline
+    winner: str | None = None  # the key of the model that clearly beats all the others
+    arcs_winner: str | None = None  # the key of the clear winner, with arcs or without
+
+    @property
+    def sentences(self) -> list[str]:
+        return [sentence for sentence in (self.baseline, self.best, self.arcs) if sentence]
+
+    def __str__(self) -> str:
+        return "\n".join(self.sentences)
+
+
+def give_verdict(comparison: "Comparison") -> Verdict:
+    if reason := _too_little(comparison):
+        return Verdict(f"No verdict: {reason}")
+    ranked = comparison.leaderboard.index.tolist()
+    models = [key for key in ranked if key not in BASELINES]
+    if len(ranked) < 2 or not models:
+        return Verdict("No verdict: there is nothing to compare with. Add another model.")
+    top, rivals = models[0], len(ranked) - 1
+    against = {key: difference(comparison, top, key, rivals) for key in ranked if key != top}
+    unbeaten = [BASELINES[key] for key in BASELINES if key in against and not against[key].clear]
+    baseline = f"No model clearly beats {' or '.join(unbeaten)}." if unbeaten else None
+    close = [key for key in models[1:] if not against[key].clear]
+    runner_up = against[(close or models[1:] or list(against))[0]]
+    winner = top if all(found.clear for found in against.values()) else None
+    if close:
+        names = [_name(comparison, key) for key in close]
+        others = " or ".join(names) if len(names) < 3 else f"{names[0]} or {len(names) - 1} others"
+        best = (
+            f"No clear difference in {_metric(comparison.metric)} between "
+            f"{_name(comparison, top)}, which scores best, and {others}."
+        )
+    elif runner_up.clear:
+        best = (
+            f"{comparison.title(top)} {'is best: it ' if winner else ''}beats "
+            f"{_gap(comparison, runner_up)}."
+        )
+    else:
+        best = (
+            f"No clear difference: {_name(comparison, top)} differs from "
+            f"{_gap(comparison, runner_up)}."
+        )
+    arcs, arcs_winner = _about_arcs(comparison, models)
+    return Verdict(best, arcs, baseline, winner, arcs_winner)
+
+
+def difference(
+    comparison: "Comparison", model: str, other: str, rivals: int = 1, metric: str | None = None
+) -> Difference:
+    """With an interval that holds for `rivals` such differences at once."""
+    metric, experiment = metric or comparison.metric, comparison.experiment
+    sign = 1 if METRICS[metric].higher_is_better else -1
+    mean = sign * (comparison.score(model, metric) - comparison.score(other, metric))
+    gaps = comparison.fold_scores(model, metric) - comparison.fold_scores(other, metric)
+    if len(gaps) > 1 and experiment.data.time_gap is None and gaps.std() > 1e-12:
+        overlap = np.mean([len(test) / len(train) for train, test in experiment.splits])
+        variance = gaps.var(ddof=1) * (1 / len(gaps) + overlap)
+    else:
+        block, score = _blocks(comparison), METRICS[metric].score
+        first, second = comparison.pooled(model, metric), comparison.pooled(other, metric)
+        rests = (np.flatnonzero(block != left) for left in np.unique(block))
+        gaps = np.array(
+            [
+                score(first.take(rest)) - score(second.take(rest)) if len(rest) else np.nan
+                for rest in rests
+            ]
+        )
+        variance = gaps.var() * (len(gaps) - 1)
+    margin = stdtrit(len(gaps) - 1, 1 - (1 - LEVEL) / (2 * rivals)) * np.sqrt(variance)
+    margin = np.inf if np.isnan(margin) else float(margin)
+    return Difference(model, other, metric, mean, mean - margin, mean + margin)
+
+
+def _blocks(comparison: "Comparison") -> Ints:
+    """Test rows that could move together stay together: neighbours in time, or a group."""
+    experiment = comparison.experiment
+    units = experiment.data.units
+    if units is not None and experiment.data.time_gap is not None:
+        steps: Ints = units[experiment.tested] - units[experiment.tested].min()
+        return steps * BLOCKS // (int(steps.max()) + 1)
+    # Not by class: a difference that comes from the test rows' mix of classes is chance too.
+    together = experiment.tested if units is None else units[experiment.tested]
+    return deal(np.zeros(len(together), np.int64), BLOCKS, 0, together)
+
+
+def _too_little(comparison: "Comparison") -> str | None:
+    experiment = comparison.experiment
+    rows = np.unique(experiment.tested)
+    if experiment.data.time_gap is not None and experiment.data.units is not None:
+        rows = rows[np.argsort(experiment.data.units[rows], kind="stable")]
+    truth = experiment.truth[rows]
+    common = np.bincount(truth).argmax()
+    rare = truth != common
+    what = (
+        f"'{experiment.classes[1 - common]}'"
+        if len(experiment.classes) == 2
+        else f"other than '{experiment.classes[common]}'"
+    )
+    if rare.sum() < MIN_RARE_ROWS:
+        return (
+            f"the test rows hold too few that are {what} ({rare.sum()} of {len(rows):,}) to tell "
+            "models apart."
+        )
+    spells = int((np.diff(rare.astype(int), prepend=0) == 1).sum())
+    if last_label.LastLabel.applies(experiment.data) and spells < MIN_SPELLS:
+        return (
+            f"the {rare.sum()} test rows that are {what} come in too few separate spells "
+            f"({spells}) to tell models apart."
+        )
+    return None
+
+
+def _about_arcs(comparison: "Comparison", ranked: list[str]) -> tuple[str | None, str | None]:
+    """The best network with arcs against the naive Bayes that has the same bins and smoothing."""
+
+    def settings(key: str) -> list[Any]:
+        return [getattr(comparison.runs[key].estimator, name) for name in _SHARED_SETTINGS]
+
+    plain = [key for key in ranked if isinstance(comparison.runs[key].estimator, PlainNetwork)]
+    naive = [key for key in plain if isinstance(comparison.runs[key].estimator, NaiveBayes)]
+    pairs = [
+        (key, twin)
+        for key in plain
+        if key not in naive
+        for twin in naive
+        if settings(key) == settings(twin)
+    ]
+    if not pairs:
+        return None, None
+    # Arcs often mend the decisions without changing the ranking of rows, so accuracy has a say.
+    metrics = dict.fromkeys([comparison.metric, "accuracy"])
+    found = [difference(comparison, *pairs[0], len(pairs) * len(metrics), key) for key in metrics]
+    for gap in found:
+        if gap.clear or gap.reversed().clear:
+            effect, ahead = ("help", gap) if gap.clear else ("hurt", gap.reversed())
+            though = (
+                "" if gap is found[0] else f", though not clearly in {_metric(found[0].metric)}"
+            )
+            beats = f"{_name(comparison, ahead.model)} beats {_gap(comparison, ahead)}"
+            return f"Learned arcs {effect}: {beats}{though}.", ahead.model
+    differs = f"{_name(comparison, found[0].model)} differs from {_gap(comparison, found[0])}"
+    return f"Learned arcs make no clear difference: {differs}.", None
+
+
+def _metric(key: str) -> str:
+    """A metric's title as it reads inside a sentence."""
+    title = METRICS[key].title
+    return title if title.isupper() or key in ("gini", "brier") else title.lower()
+
+
+def _gap(comparison: "Comparison", found: Difference) -> str:
+    metric = METRICS[found.metric]
+    scale, digits = (100, 1) if metric.percent else (1, 3)
+    # Enough digits that a clear difference never reads as starting from zero.
+    while found.clear and round(found.low * scale, digits) == 0 and digits < 6:
+        digits += 1
+    mean, low, high = (
+        f"{value * scale:z.{digits}f}" for value in (found.mean, found.low, found.high)
+    )
+    title = _metric(found.metric)
+    unit = f"points of {title}" if metric.percent else f"in {title}"
+    interval = (
+        f"{LEVEL:.0%} interval {low} to {high}"
+        if np.isfinite(found.low)
+        else "too few rows for an interval"
+    )
+    return f"{_name(comparison, found.other)} by {mean} {unit} ({interval})"
+
+
+def _name(comparison: "Comparison", key: str) -> str:
+    """A title as it reads inside a sentence."""
+    title = comparison.title(key)
+    if key in BASELINES or key == "ensemble":
+        return f"the {title.lower()}"
+    is_name = title == key or title.isupper() or key in ("gnb", "auto")
+    return title if is_name else title[0].lower() + title[1:]
