@@ -24,6 +24,8 @@ NO_NUMBER = (
     | {"inf", "-inf", "+inf", "infinity", "-infinity"}
 )
 _INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\0\ufeff\u200b")
+_CURLY = str.maketrans("‘’“”–", "''\"\"-")
+_WORD_BREAKS = str.maketrans("", "", " _-.")
 
 
 def among(labels: pa.Array, markers: frozenset[str]) -> Mask:
@@ -67,5 +69,13 @@ def plain(text: str) -> str:
     return text.strip()
 
 
+def label_key(label: str) -> str:
+    """What spellings of one label share, whatever their case, spacing, width and full stop."""
+    if not label.isascii():
+        label = unicodedata.normalize("NFKC", label).translate(_CURLY)
+    return " ".join(label.casefold().split()).removesuffix(".")
+
+
 def name_key(name: str) -> str:
-    return " ".join(plain(name).casefold().split())
+    """What spellings of one column's name share: PassengerId, passenger_id, Passenger ID."""
+    return label_key(plain(name)).translate(_WORD_BREAKS)

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import BLANKS, NO_NUMBER, Mask, among, mask, matches, plain, take_rows
-from .dates import DateOrder, order_shown, parse_dates
+from .cells import BLANKS, NO_NUMBER, Mask, among, label_key, mask, matches, plain
+from .dates import DateOrder, order_shown, parse_known_dates
 from .labels import case_merges, means_blank, same_numbers
 from .numbers import (
     OTHER_DECIMAL,
@@ -27,9 +27,11 @@ from .numbers import (
     parse_numbers,
 )
 from .options import ReadOptions
-from .roles import Role, sample_rows
+from .roles import SAMPLE_ROWS, Role
 from .wording import counted, listed, quoted
 
+_RUNS_SAMPLED = 16
+_CACHED_ROWS = 2**15
 _OTHER_ORDER: dict[DateOrder, DateOrder] = {"day first": "month first", "month first": "day first"}
 
 
@@ -38,7 +40,7 @@ class Column:
 
     def __init__(self, name: str, cells: pa.ChunkedArray, declared: Role | None) -> None:
         self.name, self.cells = name, cells
-        sample = pc.value_counts(take_rows(cells, sample_rows(len(cells))).drop_null())
+        sample = pc.value_counts(_stretches(cells).drop_null())
         self.sample: pa.Array = sample.field("values")
         self.counts: NDArray[np.int64] = sample.field("counts").to_numpy()
         self.markers: Mask = among(self.sample, NO_NUMBER)
@@ -146,26 +148,26 @@ class Converter:
         if shown:
             self.orders[column.name] = order
         parsed = Parsed(np.empty(0), note=note)
-        parsed.values = self._spread(parse_dates(encoded.dictionary, order), encoded, parsed)
+        parsed.values = self._spread(parse_known_dates(encoded.dictionary, order), encoded, parsed)
         return parsed
 
     def _spread(
         self, values: NDArray[Any], encoded: pa.DictionaryArray, parsed: Parsed
     ) -> NDArray[Any]:
         """Each row's value from those of the distinct labels, noting the ones that had none."""
-        labels, codes = encoded.dictionary, _codes(encoded)
+        labels = encoded.dictionary
         blank = np.array("NaT" if values.dtype.kind == "M" else "nan", dtype=values.dtype)
         values = np.where(self.is_extra(labels), blank, values)
         failed = np.flatnonzero(np.isnan(values))
         if len(failed):
             unread = labels.take(failed)
             markers = among(unread, NO_NUMBER) | self.is_extra(unread)
-            counts = np.bincount(codes, minlength=len(labels))[failed[~markers]].tolist()
+            counts = np.bincount(_codes(encoded), minlength=len(labels))[failed[~markers]].tolist()
             parsed.markers.update(marker.strip() for marker in unread.filter(markers).to_pylist())
             parsed.strays.update(
                 dict(zip(unread.filter(~markers).to_pylist(), counts, strict=True))
             )
-        return np.append(values, blank)[codes]
+        return _rows_from(np.append(values, blank), encoded)
 
     def accept(self, name: str, parsed: Parsed) -> NDArray[Any]:
         """The values to keep, as integers where all are whole; what was lost goes on record."""
@@ -208,13 +210,15 @@ class Converter:
     def categories(self, column: Column, known: Collection[str] = ()) -> pd.Categorical:
         """The labels, spelled as the `known` ones are where they differ only by case."""
         encoded = column.cells.dictionary_encode().combine_chunks()
-        labels, codes = encoded.dictionary, _codes(encoded)
+        labels = encoded.dictionary
         blank = among(labels, BLANKS) | self.is_extra(labels)
         written = labels.to_pylist()
         tidy = ["" if no else plain(label) for label, no in zip(written, blank, strict=True)]
-        counts: Counter[str] = Counter()
-        for label, count in zip(tidy, np.bincount(codes).tolist(), strict=False):
-            counts[label] += count
+        counts = Counter(tidy)
+        if len({label_key(label) for label in counts}) < len(counts):  # the commoner spelling wins
+            counts.clear()
+            for label, count in zip(tidy, np.bincount(_codes(encoded)).tolist(), strict=False):
+                counts[label] += count
         del counts[""]
         spelling = self.spellings.setdefault(column.name, {label: label for label in known})
         if column.declared == "category" and not known:
@@ -227,17 +231,19 @@ class Converter:
             )
         positions, names = pd.factorize(pd.array([*final, None], dtype="str"), sort=True)
         narrow = positions.astype(np.min_scalar_type(-len(positions)))
-        return pd.Categorical.from_codes(narrow[codes], pd.Index(names), validate=False)
+        return pd.Categorical.from_codes(
+            _rows_from(narrow, encoded), pd.Index(names), validate=False
+        )
 
     def _spell(
         self, name: str, counts: Mapping[str, int], spelling: dict[str, str | None], trained: bool
     ) -> None:
         """Decide, once for each label, what it stands for."""
         new = {label: count for label, count in counts.items() if label not in spelling}
-        settled = {label.casefold(): label for label in spelling.values() if label}
+        settled = {label_key(label): label for label in spelling.values() if label}
         blanks = [label for label in new if means_blank(label, counts, self.markers)]
         merges = case_merges({label: new[label] for label in new if label not in blanks})
-        merges |= {label: settled[key] for label in new if (key := label.casefold()) in settled}
+        merges |= {label: settled[key] for label in new if (key := label_key(label)) in settled}
         if trained:
             merges |= same_numbers(
                 [label for label in new if label not in merges], [*settled.values()]
@@ -267,9 +273,28 @@ def is_whole(values: NDArray[Any]) -> bool:
     return bool((values == np.rint(values)).all())
 
 
+def _stretches(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A sample of evenly spaced runs of rows, which is quicker to gather than a random one."""
+    if len(cells) <= SAMPLE_ROWS:
+        return cells
+    run = SAMPLE_ROWS // _RUNS_SAMPLED
+    starts = np.linspace(0, len(cells) - run, _RUNS_SAMPLED, dtype=int)
+    return pa.chunked_array([chunk for at in starts for chunk in cells.slice(at, run).chunks])
+
+
 def _codes(encoded: pa.DictionaryArray) -> NDArray[np.int32]:
     """Each row's position among the labels; an empty cell comes after the last."""
-    return np.asarray(encoded.indices.fill_null(len(encoded.dictionary)))
+    codes = encoded.indices
+    return np.asarray(codes.fill_null(len(encoded.dictionary)) if codes.null_count else codes)
+
+
+def _rows_from(values: NDArray[Any], encoded: pa.DictionaryArray) -> NDArray[Any]:
+    """Each row's value, given one for each label and a last one for an empty cell."""
+    rows, codes = np.empty(len(encoded), values.dtype), _codes(encoded)
+    for start in range(0, len(rows), _CACHED_ROWS):  # NumPy widens the codes that it is given
+        part = slice(start, start + _CACHED_ROWS)
+        values.take(codes[part], out=rows[part], mode="clip")
+    return rows
 
 
 def _cast_numbers(cells: pa.Array, markers: pa.Array, decimal: Decimal) -> Floats | None:

@@ -38,24 +38,39 @@ _ORDERED = {
     "day first": f"{_DAY}{_GAP}{_MONTH}{_GAP}{_YEAR}",
     "month first": f"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}",
 }
+_DATE_LIKE = rf"\d\D+\d|\b({'|'.join(name[:3] for name in _MONTHS.split())}).*\d"
+_SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068 and 69 is 1969
 
 
 def parse_dates(labels: pa.Array, order: DateOrder) -> Dates:
     """Each label's date and clock time as written (a time zone is left off), or NaT."""
     with suppress(pa.ArrowInvalid):
+        labels[:20].cast(pa.timestamp("us"))  # a long cast is slow to fail
         return np.asarray(pc.cast(labels, pa.timestamp("us")).to_numpy(zero_copy_only=False))
     text = pc.utf8_lower(pc.utf8_trim_whitespace(labels.cast(pa.string())))
     dates = np.full(len(text), np.datetime64("NaT", "us"))
-    rows = np.flatnonzero(matches(text, r"\d\d"))
+    rows = np.flatnonzero(matches(text, _DATE_LIKE))
     for pattern in (_ORDERED[order], *_UNMISTAKABLE):
+        if not len(rows):
+            break
         parts = pc.extract_regex(text.take(rows), _WEEKDAY + pattern + _TIME)
         found = mask(parts.is_valid())
         if found.any():
             dates[rows[found]] = _assemble(parts.drop_null())
             rows = rows[~found]
-        if not len(rows):
-            break
+    return dates
+
+
+def parse_known_dates(labels: pa.Array, order: DateOrder) -> Dates:
+    """For a column known to hold dates, where a number is a spreadsheet's count of days."""
+    dates = parse_dates(labels, order)
+    serial = matches(labels, r"^[1-7]\d{4}(\.\d+)?$")
+    if not serial.any():
+        return dates
+    seconds = np.rint(labels.filter(serial).cast(pa.float64()).to_numpy() * 86400)
+    dates = dates.copy()
+    dates[serial] = _SPREADSHEET_EPOCH + seconds.astype("timedelta64[s]")
     return dates
 
 
@@ -91,10 +106,12 @@ def order_shown(labels: pa.Array) -> DateOrder | Literal["either"] | None:
     return "day first" if by_day > by_month else "month first"
 
 
+def guess_order(labels: pa.Array) -> DateOrder:
+    return "month first" if order_shown(labels) == "month first" else "day first"
+
+
 def guess_dates(labels: pa.Array) -> Dates:
-    return parse_dates(
-        labels, "month first" if order_shown(labels) == "month first" else "day first"
-    )
+    return parse_dates(labels, guess_order(labels))
 
 
 def as_dates(column: pd.Series) -> pd.Series:
@@ -104,5 +121,5 @@ def as_dates(column: pd.Series) -> pd.Series:
     if pd.api.types.is_datetime64_dtype(column.dtype) and isinstance(column.dtype, np.dtype):
         return column
     codes, labels = distinct_text(column)
-    dates = np.append(guess_dates(labels), np.datetime64("NaT", "us"))
+    dates = np.append(parse_known_dates(labels, guess_order(labels)), np.datetime64("NaT", "us"))
     return pd.Series(dates[codes], index=column.index, name=column.name)

@@ -127,9 +127,12 @@ def _summary(block: pa.Table, row: int) -> str | None:
     )
     others = [cell for cell in cells[position + 1 :] if cell.strip("-–")]
     if not others:
+        # Under a column of messages, a lone sentence is one more case.
+        above = block.column(0).slice(0, min(row, 20)).fill_null("").to_pylist()
+        if position or len(cells) == 1 or np.median([len(cell.split()) for cell in above]) > 3:
+            return None
         prose = len(cells) > 2 and len(label.split()) > 4
-        remark = _FOOTNOTE.match(label) or _TOTAL.fullmatch(label) or prose
-        return label if remark and position == 0 and len(cells) > 1 else None
+        return label if prose or _FOOTNOTE.match(label) or _TOTAL.fullmatch(label) else None
     if not _TOTAL.fullmatch(label) or np.isnan(guess_numbers(pa.array(others))).any():
         return None
     ordinary_label = mask(pc.equal(block.column(position).slice(0, row), label)).any()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import pyarrow as pa
 
-from .cells import MAYBE_BLANKS
+from .cells import MAYBE_BLANKS, label_key
 from .numbers import guess_numbers
 
 _SHORT_WORDS = {"no", "ok", "ja", "si", "sí", "on", "up"}
@@ -33,10 +33,10 @@ def means_blank(label: str, others: Iterable[str], file_markers: Collection[str]
 
 
 def case_merges(counts: Mapping[str, int]) -> dict[str, str]:
-    """Spellings that differ from a commoner one only by case, each with that one."""
+    """Spellings that differ from a commoner one only by case or the like, each with that one."""
     groups = defaultdict(list)
     for label in counts:
-        groups[label.casefold()].append(label)
+        groups[label_key(label)].append(label)
     merges = {}
     for spellings in groups.values():
         if len(spellings) > 1:

@@ -69,6 +69,16 @@ def cast_numbers(labels: pa.Array) -> Floats | None:
         return None
 
 
+def has_zero_in_front(cells: pa.StringArray) -> bool:
+    """Whether a cell starts with 0 and goes on, seen quickly from Arrow's bytes."""
+    _, offsets, data = cells.buffers()
+    if not data:
+        return False
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    first = np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip")
+    return bool(((first == ord("0")) & (np.diff(starts) > 1)).any())
+
+
 def finite(values: Floats) -> Floats:
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values) if infinite.any() else values

@@ -20,7 +20,7 @@ Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | I
 MAX_FILE_BYTES = 500 * 2**20
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_COLUMNS = 5000
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2 * 2**20
 _BEST_DEFLATE_RATIO = 1032
 
 

@@ -7,15 +7,14 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..errors import InputError
-from .cells import mask, matches
-from .columns import Column, Converter, Parsed, is_whole, text_series
+from .cells import matches
+from .columns import Column, Converter, Parsed, is_whole
 from .dates import guess_dates
 from .formats import read_grid
 from .grid import Grid, column_names, data_blocks, is_blank, no_rows
-from .numbers import CODE, parse_numbers
+from .numbers import CODE, has_zero_in_front, parse_numbers
 from .options import ReadOptions, checked_options
 from .roles import READABLE_SHARE, Role, guess_role
 from .source import Source, open_file
@@ -175,11 +174,9 @@ def _has_codes(column: Column, parsed: Parsed) -> bool:
         return False
     if matches(column.sample, CODE).any():
         return True
-    suspects = mask(pc.starts_with(column.cells, "0")) & (values != 0) | (values >= 1e15)
-    if not suspects.any():
+    if np.fmax.reduce(values) < 1e15 and not any(map(has_zero_in_front, column.cells.chunks)):
         return False
-    rare = column.cells.filter(suspects)
-    return bool(matches(rare, CODE).any())
+    return bool(matches(column.cells, CODE).any())
 
 
 def _dates(column: Column, role: Role | None, converter: Converter) -> Any:
@@ -195,7 +192,7 @@ def _dates(column: Column, role: Role | None, converter: Converter) -> Any:
 
 def _labels(column: Column, role: Role | None, converter: Converter) -> Any:
     if role is None and column.declared != "category":
-        role = guess_role(text_series(column.cells, column.name))
+        role = guess_role(pd.Series(pd.arrays.ArrowExtensionArray(column.cells), name=column.name))
         if role in ("text", "identifier"):
             strings = converter.strings(column)
             if guess_role(strings) == role:

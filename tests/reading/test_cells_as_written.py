@@ -98,6 +98,15 @@ def test_case_and_padding_make_one_label():
     assert any("“yes” as “Yes”" in note for note in table.notes)
 
 
+def test_full_stop_and_wide_letters_make_one_label():
+    assert values(one_column(["male", "male.", "ｍａｌｅ", "male", "other"]))[:4] == ["male"] * 4
+
+
+def test_spreadsheet_day_counts_can_be_dates():
+    table = one_column([43946, 43946.5], roles={"x": "date"})
+    assert values(table) == [pd.Timestamp(2020, 4, 25), pd.Timestamp(2020, 4, 25, 12)]
+
+
 def test_codes_that_differ_by_case_stay_apart():
     assert values(one_column(["AA", "Aa", "aa"] * 5)) == ["AA", "Aa", "aa"] * 5
 

@@ -73,6 +73,7 @@ SAME_WITH_A_NOTE = {
     "groups": f"Who,,Loan,\n{CLEAN}".encode(),
     "codes": f"X1,X2,X3,Y\n{CLEAN}".encode(),
     "units": f"{HEADER}\n,years,EUR,\n{BODY}".encode(),
+    "no units": f"{HEADER}\n-,-,-,\n{BODY}".encode(),
     "sep line": ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
     "totals": f"{CLEAN}Total,104,2601.5,\n".encode(),
     "footnote": f"{CLEAN}\nSource: our books\n".encode(),

@@ -28,6 +28,12 @@ def test_a_case_with_nothing_known_keeps_its_row():
     assert batch.cells["a"].tolist() == ["1", "", "2"]
 
 
+def test_a_last_message_is_no_footnote():
+    text = b"message,spam\n" + b"see you at the station,\n" * 3 + b"Urgent: call now,\n"
+    (batch,) = read_batches(text, roles={"message": "text"})
+    assert len(batch.frame) == 4
+
+
 def test_known_labels_settle_spelling():
     known = {"region": ["NA", "EU"], "code": [1, "02"]}
     roles = dict.fromkeys(known, "category")
