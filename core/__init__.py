@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .evaluation.comparison import Comparison as Comparison
     from .reading import Table as Table
     from .reading import read_table as read_table
+    from .settings import Settings as Settings
 
 __version__ = "0.1.0"
 
@@ -34,6 +35,7 @@ _HOMES = {
     "catalogue": ["make_model"],
     "evaluation.compare": ["compare"],
     "evaluation.comparison": ["Comparison"],
+    "settings": ["Settings"],
     "reading": ["Table", "read_table"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -1,14 +1,24 @@
 """Every choice made for a table, in one value that a settings file holds."""
 
-from typing import Literal
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, field_validator
 
 from .encoding.balance import Balance
 from .encoding.choices import ColumnChoice
 from .encoding.cuts import MAX_BINS, Binning
+from .encoding.labels import match
+from .errors import InputError
 from .evaluation.splits import Splitting
+from .files.writing import write_file
 from .reading.options import ReadOptions
+from .reading.wording import quoted
+
+MAX_SETTINGS_BYTES = 20 * 2**20
 
 
 class _Choices(BaseModel):
@@ -40,10 +50,135 @@ class Settings(_Choices):
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnChoice] = {}
     target: str | None = None
-    target_cuts: tuple[FiniteFloat, ...] | None = None  # for a class that is a number
+    # For a class that is a number. A value on a cut belongs to the class below it.
+    target_cuts: tuple[FiniteFloat, ...] | None = Field(default=None, max_length=MAX_BINS - 1)
     drop_duplicates: bool = False
     model: ModelSettings = ModelSettings()
     split: Splitting = Splitting()
     metric: str | None = None
     positive: str | None = None
     costs: dict[str, dict[str, FiniteFloat]] | None = None
+
+    @field_validator("target_cuts")
+    @classmethod
+    def _in_order(cls, cuts: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        return tuple(sorted(set(cuts))) if cuts else None
+
+    def choice(self, column: str) -> ColumnChoice:
+        return self.columns.get(column, _NO_CHOICE)
+
+    def changed(self, **changes: Any) -> Self:
+        """A checked copy. A dict changes part of a section: `changed(split={"folds": 5})`.
+
+        Another class drops the choices that were about the former one.
+        """
+        values = dict(self)
+        if self.target is not None and changes.get("target", self.target) != self.target:
+            values |= {"target_cuts": None, "positive": None, "costs": None}
+            values["model"] = self.model.model_copy(update={"priors": None})
+        for key, change in changes.items():
+            is_part = isinstance(values.get(key), BaseModel) and isinstance(change, dict)
+            values[key] = dict(values[key]) | change if is_part else change
+        try:
+            return self.model_validate(values)
+        except ValidationError as error:
+            raise InputError(f"The setting {_fault(error)}") from None
+
+    def with_column(self, column: str, **changes: Any) -> Self:
+        """A checked copy with other choices for one column; see `ColumnChoice`."""
+        choices = self.changed(
+            columns={**self.columns, column: dict(self.choice(column)) | changes}
+        )
+        kept = {name: choice for name, choice in choices.columns.items() if choice != _NO_CHOICE}
+        return self.model_copy(update={"columns": kept})
+
+    def absent_from(self, columns: Iterable[str]) -> list[str]:
+        """The columns that have a choice or an arc here, but are not among those given."""
+        return [name for name, found in self._spellings(columns).items() if found is None]
+
+    def for_columns(self, columns: Iterable[str]) -> Self:
+        """These settings for a table with the given columns: under its spelling of their names,
+        and without the choices and arcs of those that it lacks."""
+        found = self._spellings(columns)
+        arcs = {
+            kind: tuple((found[a], found[b]) for a, b in given if found[a] and found[b])
+            for kind, given in (
+                ("required", self.model.required),
+                ("forbidden", self.model.forbidden),
+            )
+        }
+        choices = {found[name]: choice for name, choice in self.columns.items() if found[name]}
+        return self.model_copy(
+            update={"columns": choices, "model": self.model.model_copy(update=arcs)}
+        )
+
+    def _spellings(self, columns: Iterable[str]) -> dict[str, str | None]:
+        arcs = self.model.required + self.model.forbidden
+        named = dict.fromkeys([*self.columns, *(end for arc in arcs for end in arc)])
+        offered = list(columns)
+        found: dict[str, str | None] = {}
+        for name, at in zip(named, match(list(named), offered).tolist(), strict=True):
+            # A column that has choices under its own name is no loose match for another.
+            found[name] = (
+                offered[at]
+                if at >= 0 and (offered[at] == name or offered[at] not in named)
+                else None
+            )
+            if at < 0 and name.removesuffix(" (month)").removesuffix(" (weekday)") in offered:
+                found[name] = name  # a node that comes from a date
+        return found
+
+    def to_json(self) -> str:
+        """Only what was chosen, so that the file is short enough to read and edit."""
+        chosen = self.model_dump(mode="json", exclude_defaults=True)
+        return json.dumps({"version": self.version} | chosen, indent=2, ensure_ascii=False) + "\n"
+
+    @classmethod
+    def from_json(cls, text: str | bytes, name: str = "The file") -> Self:
+        """`name` is what messages call the text."""
+        if len(text) > MAX_SETTINGS_BYTES:
+            raise InputError(f"{name} is too large to be a settings file. Choose another.")
+        try:
+            given = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        except (ValueError, RecursionError) as error:
+            line = f" (see line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+            raise InputError(
+                f"{name} is not a settings file: it is not valid JSON{line}. Mend it, or save "
+                "the settings again."
+            ) from None
+        if not isinstance(given, dict):
+            raise InputError(f"{name} is JSON, but not a settings file. Choose another.")
+        if isinstance(version := given.get("version"), int) and version > 1:
+            raise InputError(f"{name} comes from a newer BayesLens. Upgrade to open it.")
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(f"{name} cannot be used as settings: {_fault(error)}") from None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_file(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            with Path(path).expanduser().open("rb") as file:
+                text = file.read(MAX_SETTINGS_BYTES + 1)
+        except OSError as error:
+            raise InputError(
+                f"{path} cannot be opened: {error.strerror}. Check the path."
+            ) from None
+        return cls.from_json(text, Path(path).name)
+
+
+_NO_CHOICE = ColumnChoice()
+
+
+def _fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    place = quoted(
+        ".".join(str(part) for part in first["loc"] if isinstance(part, str) and "[" not in part)
+    )
+    if first["type"] == "extra_forbidden":
+        return f"{place} is not one that BayesLens knows. Check its spelling."
+    mend = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{place} cannot be {quoted(first['input'])}: {mend}."

@@ -1,0 +1,97 @@
+"""From a file and its settings to an experiment, alike for the dashboard and the command line."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from .encoding.columns import Labels
+from .encoding.fields import Field
+from .encoding.labels import match
+from .errors import InputError
+from .reading import Role, Table, guess_class, read_table
+from .reading.source import Source
+from .reading.wording import listed, quoted
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from .evaluation.experiment import Experiment
+
+
+def read(source: Source, settings: Settings, name: str | None = None) -> Table:
+    """The table as the settings say to read it. Choices for columns it lacks become a note."""
+    options = settings.reading.model_dump(exclude_none=True)
+    try:
+        table = read_table(source, name=name, roles=_roles(settings), **options)
+    except InputError:
+        if not _roles(settings):
+            raise
+        # A role may be for a column that is gone, which only the file's own names can tell.
+        columns = read_table(source, name=name, **options).roles
+        table = read_table(
+            source, name=name, roles=_roles(settings.for_columns(columns)), **options
+        )
+    if gone := settings.absent_from(table.roles):
+        note = f"The settings name {listed(gone, 12)}, which this table lacks: those are ignored."
+        return replace(table, notes=[*table.notes, note])
+    return table
+
+
+def class_column(table: Table, settings: Settings) -> str:
+    """The chosen class, or the likeliest column if none was chosen."""
+    if settings.target is None:
+        return guess_class(table)
+    names = list(table.roles)
+    position = int(match([settings.target], names)[0])
+    if position < 0:
+        raise InputError(
+            f"{table.name} has no column {quoted(settings.target)} to be the class. "
+            f"Choose from {listed(names, 30)}."
+        )
+    return names[position]
+
+
+def prepare(table: Table, settings: Settings) -> pd.DataFrame:
+    """The rows that models learn from: without duplicates on request, the class cut or merged."""
+    frame = table.frame
+    if settings.drop_duplicates:
+        frame = frame[~frame.duplicated().to_numpy()]
+    return _with_class(frame, class_column(table, settings), settings.for_columns(table.roles))
+
+
+def experiment(table: Table, settings: Settings, test: Table | None = None) -> "Experiment":
+    """The table typed and split as the settings say. `test` is a separate table to test on."""
+    from .evaluation.experiment import Experiment  # loads scikit-learn
+
+    target = class_column(table, settings)
+    settings = settings.model_copy(update={"target": target})
+    frame, columns = prepare(table, settings), settings.for_columns(table.roles).columns
+    held_out = test and prepare(test, settings.model_copy(update={"drop_duplicates": False}))
+    return Experiment(frame, target, settings.split, columns, held_out)
+
+
+def model_settings(settings: Settings) -> dict[str, Any]:
+    """Arguments for `make_model` and `named_models`.
+
+    The choices for columns reach a model through the experiment, and costs through the comparison.
+    """
+    return settings.model.model_dump()
+
+
+def _roles(settings: Settings) -> dict[str, Role]:
+    return {name: choice.role for name, choice in settings.columns.items() if choice.role}
+
+
+def _with_class(frame: pd.DataFrame, target: str, settings: Settings) -> pd.DataFrame:
+    merge = settings.choice(target).merge
+    if not settings.target_cuts and not merge:
+        return frame
+    cuts = settings.target_cuts
+    recipe = Field(target, "number" if cuts else "category", cuts=cuts, merge=merge)
+    classes = recipe.read(frame[target])
+    assert isinstance(classes, Labels)
+    if cuts and (classes.codes < 0).all():
+        raise InputError(f"The class {quoted(target)} holds no numbers, so it cannot be cut.")
+    frame = frame.copy(deep=False)
+    frame[target] = pd.Categorical.from_codes(classes.codes, classes.labels, ordered=True)
+    return frame

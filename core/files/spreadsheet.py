@@ -1,0 +1,52 @@
+"""CSV that a spreadsheet opens without running any cell as a formula."""
+
+import numpy as np
+import pandas as pd
+
+from ..reading.wording import counted
+
+_FORMULA_START = r"\s*[=+\-@]"
+_HARMLESS = r"\s*(?:[=+\-@]|[+\-][$€£]?[.,]?\d[\d.,' ]*(?:[eE][+\-]?\d+)?[%$€£]?)\s*"
+
+
+def defuse(frame: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    """The table with ' before each cell or name that would run as a formula, and their number.
+
+    Those start with =, +, - or @, and are neither a number nor a lone sign.
+    """
+    names, changed = _defused(pd.Series(frame.columns.to_flat_index()))
+    safe = frame.copy(deep=False)
+    for position, (_, cells) in enumerate(frame.items()):
+        defused, count = _defused(cells)
+        if count:
+            safe.isetitem(position, defused.array)
+            changed += count
+    return safe.set_axis(names.tolist(), axis=1), changed
+
+
+def to_csv(frame: pd.DataFrame, *, header: bool = True) -> tuple[bytes, int]:
+    """The table, without its index, as safe CSV, and how many cells were changed for that.
+
+    Leave out the header for each further block of rows of one file.
+    """
+    safe, changed = defuse(frame if header else frame.set_axis(range(frame.shape[1]), axis=1))
+    # With both line ends in the terminator, a cell that holds either is quoted.
+    text: str = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    return text.encode("utf-8-sig" if header else "utf-8"), changed  # Excel needs the mark
+
+
+def defused_note(changed: int) -> str:
+    return (
+        f"An apostrophe was put before {counted(changed, 'cell')} that a spreadsheet would run "
+        "as a formula."
+    )
+
+
+def _defused(cells: pd.Series) -> tuple[pd.Series, int]:
+    if cells.dtype.kind in "iufbMm":
+        return cells, 0
+    text = cells.astype("str")
+    live = text.str.match(_FORMULA_START).to_numpy(bool, na_value=False, copy=True)
+    live[live] = ~text[live].str.fullmatch(_HARMLESS).to_numpy(bool)
+    count = int(np.count_nonzero(live))
+    return (text.mask(live, "'" + text) if count else cells), count
