@@ -133,10 +133,25 @@ def _summary(block: pa.Table, row: int) -> str | None:
             return None
         prose = len(cells) > 2 and len(label.split()) > 4
         return label if prose or _FOOTNOTE.match(label) or _TOTAL.fullmatch(label) else None
+    if position and _adds_up(block.slice(0, row), cells):
+        return label
     if not _TOTAL.fullmatch(label) or np.isnan(guess_numbers(pa.array(others))).any():
         return None
     ordinary_label = mask(pc.equal(block.column(position).slice(0, row), label)).any()
     return None if ordinary_label else label
+
+
+def _adds_up(above: pa.Table, cells: list[str]) -> bool:
+    """Whether a row with no label holds the sums of several columns, and nothing else."""
+    filled = [position for position, cell in enumerate(cells) if cell]
+    totals = guess_numbers(pa.array([cells[position] for position in filled]))
+    if np.isnan(totals).any() or np.count_nonzero(totals) < 2:
+        return False
+    columns = (guess_numbers(above.column(position).combine_chunks()) for position in filled)
+    return all(
+        np.count_nonzero(np.nan_to_num(values)) > 2 and np.isclose(np.nansum(values), total)
+        for values, total in zip(columns, totals, strict=True)
+    )
 
 
 def is_blank(column: pa.ChunkedArray) -> bool:

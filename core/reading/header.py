@@ -94,7 +94,11 @@ class _Head:
     def guess(self, expected: Collection[str]) -> tuple[int | None, int]:
         """The header's position, if there is one, and that of the first row of data."""
         top = range(min(len(self.cells), _HIGHEST_HEADER))
-        start = next((row for row in top if self.filled[row] > self.usual / 2), 0)
+        wide = [row for row in top if self.filled[row] > self.usual / 2] or [0]
+        uncommented = next(
+            (row for row in wide if not self.cells[row, 0].startswith("# ")), wide[0]
+        )
+        start = uncommented if self._is_header(uncommented) else wide[0]
         nameless = expected and all(re.fullmatch(r"column \d+", name) for name in expected)
         if nameless and not self.words[start, self.typed].any():
             return None, self._first_data(start)

@@ -33,6 +33,7 @@ class File:
     size: int
     content: IO[bytes]
     encoding: str | None  # as chosen, and then as found
+    garbled: bool = False
 
     @property
     def progress(self) -> float:
@@ -76,6 +77,7 @@ class File:
             so_far: list[str] = [self.encoding] if self.encoding else []
             decoded = UnicodeDammit(block, so_far, user_encodings=["utf-8", "cp1252"])
             self.encoding = decoded.original_encoding
+            self.garbled |= decoded.contains_replacement_characters
             yield decoded.unicode_markup or ""
 
     def _blocks(self) -> Iterator[bytes]:

@@ -84,7 +84,7 @@ def read_table(
     notes = [*grid.notes, *converter.all_notes(finished=True)]
     if markers := sorted(converter.markers - {""}):
         notes.append(f"Among numbers and dates, {listed(markers)} was read as blank.")
-    if file.encoding and not given.encoding and not file.encoding.startswith("utf"):
+    if file.garbled or (file.encoding and not given.encoding and "utf" not in file.encoding):
         notes.append(
             f"The text was read as {file.encoding}. If letters look wrong, set the encoding."
         )

@@ -76,6 +76,8 @@ SAME_WITH_A_NOTE = {
     "no units": f"{HEADER}\n-,-,-,\n{BODY}".encode(),
     "sep line": ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
     "totals": f"{CLEAN}Total,104,2601.5,\n".encode(),
+    "bare totals": f"{CLEAN},104,2601.5,\n".encode(),
+    "comments": f"# by tool, v2, at noon, today\n{CLEAN}".encode(),
     "footnote": f"{CLEAN}\nSource: our books\n".encode(),
     "bare separators": f"{CLEAN},,,\n,,,\n".encode(),
     "separator ends rows": CLEAN.replace("\n", ",\n").encode(),
