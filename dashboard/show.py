@@ -1,0 +1,120 @@
+"""Putting things on a page, so that users' text stays text.
+
+Streamlit reads Markdown in labels, captions, messages, tabs, pills and radio options: pass any
+name, label or message that came from a table through `literal`. The options of a selectbox and
+the cells of `table` are plain text already.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from bayeslens.errors import InputError
+from bayeslens.figures.style import PLOTLY_CONFIG
+
+from .downloads import formula_cells, safe_csv
+
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>$~|#@]|&\S|www\.|:\S|--|(?<![^\W_])_|_(?![^\W_])|^[-+]$", re.IGNORECASE
+)
+_REFUSAL = "refused change"
+
+
+def literal(text: object) -> str:
+    """Markdown that shows the text as it is. Only a code span stops links, emoji and arrows."""
+    words = [_code_span(word) if _MARKUP.search(word) else word for word in str(text).split()]
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", " ".join(words))  # or it would start a list
+
+
+def _code_span(word: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", word)), default=0) + 1)
+    return f"{fence} {word} {fence}"
+
+
+def heading(question: str, detail: str | None = None) -> None:
+    """The question that a page answers, and a quiet line under it. Both are plain text."""
+    with st.container(gap=None):
+        st.title(literal(question), anchor=False)
+        if detail:
+            st.caption(literal(detail))
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """An InputError ends the block and shows as a message. Every page runs inside one."""
+    try:
+        yield
+    except InputError as error:
+        st.error(literal(error), icon=":material/error:")
+
+
+def figure(chart: go.Figure, name: str, **options: Any) -> Any:
+    """A chart that downloads as `name`.svg. `options` are those of `st.plotly_chart`."""
+    config = PLOTLY_CONFIG | {
+        # Listed in full, since turning off Streamlit's CSV export removes the default button.
+        "modeBarButtons": [["toImage"]],
+        "modeBarButtonsToRemove": [],
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+    }
+    options = {"key": f"figure-{name}", "alt": name.replace("-", " ")} | options
+    return st.plotly_chart(chart, config=config, **options)
+
+
+def table(frame: pd.DataFrame, name: str | None = None, **options: Any) -> Any:
+    """A grid; with a `name`, one that downloads as `name`.csv. `options` are those of
+    `st.dataframe`, whose own export is turned off because it leaves formulas live."""
+    shown = st.dataframe(frame, **{"placeholder": ""} | options)
+    if name:
+        download(frame, name, index=not options.get("hide_index"))
+    return shown
+
+
+def download(frame: pd.DataFrame, name: str, *, index: bool = False) -> None:
+    """A quiet button that gives the frame as a CSV file with no live formula."""
+    guarded = formula_cells(frame, index)
+    st.download_button(
+        "Download CSV",
+        lambda: safe_csv(frame, index),
+        f"{name}.csv",
+        "text/csv",
+        key=f"download-{name}",
+        help=f"Cells that a spreadsheet would run as formulas get a ' in front: {guarded:,}."
+        if guarded
+        else None,
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def control(
+    widget: Callable[..., Any],
+    label: str,
+    value: Any,
+    apply: Callable[[Any], object],
+    *,
+    key: str,
+    **options: Any,
+) -> None:
+    """A widget that always shows `value`, which the workspace holds, and calls `apply` with the
+    user's choice before the page is drawn. A refused choice is undone, with its reason.
+
+        show.control(st.toggle, "Drop duplicates", work.settings.drop_duplicates,
+                     lambda on: work.change(drop_duplicates=on), key="duplicates")
+    """
+
+    def changed() -> None:
+        try:
+            apply(st.session_state[key])
+        except InputError as error:
+            st.session_state[f"{_REFUSAL} {key}"] = str(error)
+
+    st.session_state[key] = value
+    widget(label, key=key, on_change=changed, **options)
+    if refusal := st.session_state.pop(f"{_REFUSAL} {key}", None):
+        st.error(literal(refusal))
