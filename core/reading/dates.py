@@ -1,7 +1,7 @@
 """Dates as people write them: 2020-04-25, 25/04/2020, 4/25/20 1:30 PM, 25 Apr 2020."""
 
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,7 @@ _ORDERED = {
 }
 _DATE_LIKE = rf"\d\D+\d|\b({'|'.join(name[:3] for name in _MONTHS.split())}).*\d"
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
+_DATE_WORDS = {"date", "datum", "day", "dob", "born", "month", "since", "timestamp"}
 _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068 and 69 is 1969
 
 
@@ -72,6 +73,12 @@ def parse_known_dates(labels: pa.Array, order: DateOrder) -> Dates:
     dates = dates.copy()
     dates[serial] = _SPREADSHEET_EPOCH + seconds.astype("timedelta64[s]")
     return dates
+
+
+def may_count_days(name: list[str], values: NDArray[Any]) -> bool:
+    """Whether numbers under a name like "start date" or "joined" fall in 1954 to 2050 as days."""
+    dated = any(word in _DATE_WORDS or word.endswith("ed") for word in name)
+    return dated and bool(np.fmin.reduce(values) > 20_000 and np.fmax.reduce(values) < 55_000)
 
 
 def _assemble(parts: pa.StructArray) -> Dates:

@@ -11,12 +11,12 @@ import pyarrow as pa
 from ..errors import InputError
 from .cells import matches
 from .columns import Column, Converter, Parsed, is_whole
-from .dates import guess_dates
+from .dates import guess_dates, may_count_days
 from .formats import read_grid
 from .grid import Grid, column_names, data_blocks, is_blank, no_rows
 from .numbers import CODE, has_zero_in_front, parse_numbers
 from .options import ReadOptions, checked_options
-from .roles import READABLE_SHARE, Role, guess_role
+from .roles import READABLE_SHARE, Role, guess_role, name_words
 from .source import Source, open_file
 from .threads import map_ahead
 from .wording import counted, listed, quoted
@@ -165,6 +165,12 @@ def _numbers(column: Column, role: Role | None, converter: Converter) -> Any:
             return None
         if _has_codes(column, parsed):
             return None
+    if not role and may_count_days(name_words(column.name), parsed.values):
+        converter.note(
+            column.name,
+            f"{quoted(column.name)} was read as numbers, which may be a spreadsheet's dates. "
+            "If so, set its role to date.",
+        )
     return converter.accept(column.name, parsed)
 
 

@@ -103,6 +103,8 @@ def test_full_stop_and_wide_letters_make_one_label():
 
 
 def test_spreadsheet_day_counts_can_be_dates():
+    (note,) = read_table(b"start date,pay\n43946,43000\n44001,41000\n").notes
+    assert "“start date”" in note
     table = one_column([43946, 43946.5], roles={"x": "date"})
     assert values(table) == [pd.Timestamp(2020, 4, 25), pd.Timestamp(2020, 4, 25, 12)]
 
