@@ -9,13 +9,23 @@ PAGES = [
     st.Page("views/boundaries.py", title="Boundaries", icon=":material/scatter_plot:"),
 ]
 # Drawn here, since Streamlit fetches emoji and Material favicons from other hosts.
-ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32">
-<path d="M16 7 7 24h18z" fill="none" stroke="#7F8A9C" stroke-width="2.5"/>
+MARK = """<path d="M16 7 7 24h18z" fill="none" stroke="#7F8A9C" stroke-width="2.5"/>
 <circle cx="16" cy="7" r="6" fill="#F5A81C"/><circle cx="7" cy="24" r="6" fill="#3D70E6"/>
-<circle cx="25" cy="24" r="6" fill="#3D70E6"/></svg>"""
+<circle cx="25" cy="24" r="6" fill="#3D70E6"/>"""
+NAME = """<text x="42" y="25" fill="#3F83E0" font-family="system-ui, sans-serif" font-size="24"
+font-weight="700">BayesLens</text>"""
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} 32">{}</svg>'
+ICON = SVG.format(32, MARK)
+# What the theme has no setting for. The two panes of the Network page stack unless both fit.
+STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding-left: 2.5rem; padding-right: 2.5rem; }
+.js-plotly-plot .textpoint text { fill: currentColor !important; }
+.st-key-network-panes > * > * > [data-testid="stColumn"] { min-width: min(600px, 100%); }
+</style>"""
 
 st.set_page_config(page_title="BayesLens", page_icon=ICON, layout="wide", initial_sidebar_state=270)
-st.logo(ICON)
+st.logo(SVG.format(190, MARK + NAME), icon_image=ICON)
+st.html(STYLE)
 page = st.navigation(PAGES, position="top")
 
 # Imported only now, so that the visitor sees something while pandas and scikit-learn load.

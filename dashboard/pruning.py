@@ -1,6 +1,8 @@
 """Settings lose what no longer applies to their table or class, so that nothing stale raises."""
 
+from bayeslens.analysis import class_column
 from bayeslens.encoding.labels import label_text
+from bayeslens.errors import InputError
 from bayeslens.evaluation.comparison import Comparison
 from bayeslens.evaluation.experiment import Experiment
 from bayeslens.evaluation.splits import Splitting
@@ -16,11 +18,11 @@ def for_another_table(settings: Settings) -> Settings:
 
 def for_table(settings: Settings, table: Table) -> Settings:
     """With a class that the table has, and no choices about columns that it lacks."""
-    changes: dict[str, object] = {
-        "columns": {name: kept for name, kept in settings.columns.items() if name in table.roles}
-    }
-    target, split = settings.target, settings.split
-    if target not in table.roles:
+    settings, split = settings.for_columns(table.roles), settings.split
+    changes: dict[str, object] = {}
+    try:
+        changes["target"] = target = class_column(table, settings)
+    except InputError:
         target = guess_class(table)
         changes |= {"target": target, "target_cuts": None}
     if any(

@@ -16,8 +16,7 @@ import streamlit as st
 
 from bayeslens.errors import InputError
 from bayeslens.figures.style import PLOTLY_CONFIG
-
-from .downloads import formula_cells, safe_csv
+from bayeslens.files.spreadsheet import defuse, defused_note, to_csv
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>$~|#@]|&\S|www\.|:\S|--|(?<![^\W_])_|_(?![^\W_])|^[-+]$", re.IGNORECASE
@@ -76,16 +75,15 @@ def table(frame: pd.DataFrame, name: str | None = None, **options: Any) -> Any:
 
 def download(frame: pd.DataFrame, name: str, *, index: bool = False) -> None:
     """A quiet button that gives the frame as a CSV file with no live formula."""
-    guarded = formula_cells(frame, index)
+    flat = frame.reset_index(allow_duplicates=True) if index else frame
+    changed = defuse(flat)[1]
     st.download_button(
         "Download CSV",
-        lambda: safe_csv(frame, index),
+        lambda: to_csv(flat)[0],
         f"{name}.csv",
         "text/csv",
         key=f"download-{name}",
-        help=f"Cells that a spreadsheet would run as formulas get a ' in front: {guarded:,}."
-        if guarded
-        else None,
+        help=defused_note(changed) if changed else None,
         on_click="ignore",
         type="tertiary",
         icon=":material/download:",

@@ -67,10 +67,10 @@ def draw() -> None:
 def _choose_table(work: Workspace, notice: Any) -> None:
     picker = st.container()
     st.file_uploader(
-        "Upload your own table",
+        "Or your own",
         key="upload",
         on_change=lambda: st.session_state.update(upload_waiting=True),
-        label_visibility="collapsed",
+        help="CSV, Excel, Parquet or ARFF. It stays in memory, and only you see it.",
     )
     if st.session_state.get("upload_waiting") and (file := st.session_state["upload"]):
         try:

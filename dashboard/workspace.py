@@ -20,7 +20,6 @@ from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
-from pydantic import ValidationError
 
 from bayeslens import analysis
 from bayeslens.catalogue import make_model
@@ -72,10 +71,10 @@ class _Visit:
         self.contests: dict[str, Contest] = {}
         self.page_stop = Event()
 
-    def stop_comparing(self) -> None:
-        while self.contests:
-            purpose, contest = self.contests.popitem()
-            contest.leave((self, purpose))
+    def stop_comparing(self, *purposes: str) -> None:
+        for purpose in purposes or list(self.contests):
+            if contest := self.contests.pop(purpose, None):
+                contest.leave((self, purpose))
 
     def end(self) -> None:
         self.page_stop.set()
@@ -107,20 +106,12 @@ class Workspace:
         self._adopt(source, settings)
 
     def change(self, **fields: Any) -> None:
-        """Replace whole fields of the settings. `work.load(work.source, settings)` sets all."""
-        if fields.get("target", self.settings.target) != self.settings.target:
-            fields = dict.fromkeys(["target_cuts", "positive", "costs"]) | fields
-            fields.setdefault("model", dict(self.settings.model) | {"priors": None})
-        try:
-            settings = Settings.model_validate(dict(self.settings) | fields)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(f"{fault['loc'][-1]} is {fault['input']!r}: {fault['msg']}.") from None
-        self._adopt(self.source, settings)
+        """As `Settings.changed`: a dict changes part of a section, as in `model={"tabu": 5}`.
+        `work.load(work.source, settings)` replaces them all."""
+        self._adopt(self.source, self.settings.changed(**fields))
 
     def change_model(self, **fields: Any) -> None:
-        """Replace fields of `settings.model`."""
-        self.change(model=dict(self.settings.model) | fields)
+        self.change(model=fields)
 
     def table(self) -> Table:
         return self._table(self.source, self.settings)
@@ -159,6 +150,8 @@ class Workspace:
         """
         contest, settings = self._contest(self.source, self.settings), self.settings
         named = named_models(contest.experiment, models, **analysis.model_settings(settings))
+        if self.visit.contests.get(purpose) is not contest:
+            self.stop(purpose)
         self.visit.contests[purpose] = contest
         contest.enter((self.visit, purpose), named)
         standing = contest.standing((self.visit, purpose), patience)
@@ -173,6 +166,10 @@ class Workspace:
         """How far the last `compare` has come, unless it was stopped."""
         contest = self.visit.contests.get(purpose)
         return contest.standing((self.visit, purpose)) if contest else None
+
+    def stop(self, purpose: str) -> None:
+        """Give up the unfinished models of a `compare`."""
+        self.visit.stop_comparing(purpose)
 
     def memo(self, name: Hashable, compute: Callable[[], T], *, models: bool = True) -> T:
         """A result kept under the current table and settings. `name` holds whatever else it
@@ -203,13 +200,8 @@ class Workspace:
         )
 
     def _adopt(self, source: Source, settings: Settings) -> None:
-        try:
-            table = self._table(source, settings)
-        except InputError:
-            # The fault may be a role for a column that this table or sheet does not have.
-            table = self._table(source, settings.model_copy(update={"columns": {}}))
+        table = self._table(source, settings)
         settings = pruning.for_table(settings, table)
-        self._table(source, settings)
         if pruning.names_classes_or_arcs(settings):
             with suppress(InputError):  # the pages say what is wrong with the class
                 experiment = self._contest(source, settings).experiment
@@ -217,6 +209,8 @@ class Workspace:
         key = _data_key(source, settings)
         if key != _data_key(self.source, self.settings) or settings.model != self.settings.model:
             self.visit.stop_comparing()
+        # A choice that was dropped changes the key, but not the table.
+        self._results(source).get(key[:1], lambda: table)
         self.visit.results.retain(lambda kept: kept[:2] in (key, key[:1]))
         self.source, self.settings = source, settings
         if not source.sample_key:

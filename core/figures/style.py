@@ -89,6 +89,12 @@ def _cut(text: str, limit: int) -> str:
     return f"{text[: max(limit - 1 - tail, 0)]}…{text[len(text) - tail :]}"
 
 
+def ticks(labels: Iterable[object], limit: int = 24) -> dict[str, Any]:
+    """Axis settings that put the n-th label at n, so that no label is taken for a number."""
+    texts = [escape(label) for label in shorten(labels, limit)]
+    return {"tickmode": "array", "tickvals": list(range(len(texts))), "ticktext": texts}
+
+
 def base_layout(**overrides: Any) -> dict[str, Any]:
     """The layout that every figure starts from: `go.Figure(traces, base_layout(height=300))`.
 

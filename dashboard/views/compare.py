@@ -1,6 +1,31 @@
-from bayeslens.dashboard import progress, show, workspace
+"""Which model predicts the class best?"""
 
-comparison, standing = workspace.current().compare(["nb", "hc"])
-progress.follow(standing)
-if comparison.runs:
-    show.table(comparison.leaderboard, "leaderboard")
+import streamlit as st
+
+from bayeslens.dashboard import progress, show, workspace
+from bayeslens.dashboard.compare_page import details, leaderboard
+
+work = workspace.current()
+with st.spinner("Preparing the table…"):
+    experiment = work.experiment()
+show.heading(
+    f"Which model predicts {experiment.target} best?",
+    f"{work.source.name}: {len(experiment.data):,} rows, tested by {experiment.description}.",
+)
+comparison, standing = work.compare(details.chosen_models(work))
+
+with st.container(border=True, gap="xsmall"):
+    progress.follow(standing)
+    if comparison.runs:
+        leaderboard.verdict(comparison, final=not standing.pending)
+with st.container():
+    if comparison.runs:
+        leaderboard.draw(work, comparison)
+
+tabs = st.tabs(list(details.TABS), key="compare-tab", on_change="rerun")
+for tab, (title, draw) in zip(tabs, details.TABS.items(), strict=True):
+    if not tab.open:
+        work.stop(title)  # a tab's own comparison goes by its title
+    elif comparison.runs or draw is details.models:
+        with tab, show.messages():
+            draw(work, comparison)

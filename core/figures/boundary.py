@@ -1,0 +1,155 @@
+"""Decision regions, shaded by probability, with their borders and the training rows."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy.ndimage import distance_transform_edt
+
+from ..encoding.labels import label_text
+from ..questions.boundary import Axis, Boundary
+from .style import NEUTRAL, base_layout, class_colours, escape, shorten, ticks, translucent
+
+SHADES = 32
+_PLATE = "rgba(255,255,255,0.75)"
+PALEST, DEEPEST = 0.04, 0.42
+HOVER_STEPS = 40
+MAX_LEGEND = 10  # more classes would crowd out the plot, whose regions carry their names
+SMALLEST_NAMED_REGION = 0.04  # the room around a region's name, as a share of the plot's side
+
+
+def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> go.Figure:
+    """`title` names the model. The line under it says whether it was refitted or sliced."""
+    colours = list(class_colours(boundary.classes).values())
+    names = [escape(name) for name in shorten(map(label_text, boundary.classes), 20)]
+    ends = np.pad(boundary.lines, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2)
+    borders = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": ends[:, 0],
+        "y": ends[:, 1],
+        "line": {"color": NEUTRAL, "width": 1.6},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    traces = [_regions(boundary, colours), _notes(boundary, names), borders]
+    kind = "A slice of the full model" if boundary.is_slice else "Refitted on these two columns"
+    text = f'{escape(title)}<br><span style="font-size:13px;font-weight:400">{kind}</span>'
+    heading = {"text": text if title else kind, "x": 0, "font": {"size": 15}}
+    legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
+    layout = base_layout(
+        height=height,
+        title=heading | {"y": 1, "yanchor": "top", "pad": {"t": 18, "l": 2}},
+        margin={"l": 8, "r": 8, "t": 50, "b": 8},
+        xaxis=_axis(boundary.x),
+        yaxis=_axis(boundary.y),
+        legend=legend | {"itemclick": False, "itemdoubleclick": False},
+        showlegend=len(names) <= MAX_LEGEND,
+        annotations=_region_names(boundary, names),
+        hovermode="closest",
+    )
+    return go.Figure([*traces, *_points(boundary, names, colours)], layout)
+
+
+def _edges(axis: Axis) -> np.ndarray[Any, Any]:
+    return np.concatenate([axis.grid[:1], (axis.grid[:-1] + axis.grid[1:]) / 2, axis.grid[-1:]])
+
+
+def _axis(axis: Axis) -> dict[str, Any]:
+    title = {"text": escape(shorten([axis.name], 40)[0]), "standoff": 6}
+    span = [axis.grid[0], axis.grid[-1]]
+    shared = {"title": title, "range": span, "showgrid": False, "zeroline": False}
+    return shared | (ticks(axis.labels, 16) if axis.labels else {})
+
+
+def _regions(boundary: Boundary, colours: list[str]) -> dict[str, Any]:
+    """One heatmap for any number of classes: each has a band of the colour scale to itself."""
+    even = 1 / len(colours)
+    shade = ((boundary.chance - even) / (1 - even)).clip(0, 1) * (SHADES - 2) + 1
+    scale = [
+        [(place + end) / len(colours), translucent(colour, opacity)]
+        for place, colour in enumerate(colours)
+        for end, opacity in enumerate([PALEST, DEEPEST])
+    ]
+    return {
+        "type": "heatmap",
+        "x": _edges(boundary.x),
+        "y": _edges(boundary.y),
+        "z": (boundary.decided * SHADES + shade.round()).astype(np.uint16),
+        "zmin": 0,
+        "zmax": len(colours) * SHADES,
+        "colorscale": scale,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _spots(axis: Axis) -> tuple[np.ndarray[Any, Any], list[str]]:
+    """Some places on the grid, and what each stands for."""
+    if axis.labels:
+        places = axis.grid.searchsorted(np.arange(len(axis.labels)))
+        return places, [escape(label) for label in shorten(axis.labels, 40)]
+    even = np.linspace(axis.grid[0], axis.grid[-1], HOVER_STEPS)
+    places = np.unique(axis.grid.searchsorted(even))
+    digits = max(0, 2 - int(np.floor(np.log10(np.ptp(axis.grid)))))
+    return places, [f"{value:,.{digits}f}" for value in axis.grid[places]]
+
+
+def _notes(boundary: Boundary, names: list[str]) -> dict[str, Any]:
+    """Hover text on a coarser grid, which keeps the figure light."""
+    (columns, xs), (rows, ys) = _spots(boundary.x), _spots(boundary.y)
+    cells = np.ix_(rows, columns)
+    decided, chances = boundary.decided[cells].tolist(), boundary.chance[cells].tolist()
+    notes = [
+        [
+            f"<b>{names[decided[row][column]]}</b>: {chances[row][column]:.0%}<br>at {x}; {y}"
+            for column, x in enumerate(xs)
+        ]
+        for row, y in enumerate(ys)
+    ]
+    return {
+        "type": "heatmap",
+        "x": boundary.x.grid[columns],
+        "y": boundary.y.grid[rows],
+        "z": np.zeros((len(rows), len(columns)), np.uint8),
+        "text": np.array(notes, object),
+        "hoverinfo": "text",
+        "opacity": 0,
+        "showscale": False,
+    }
+
+
+def _points(boundary: Boundary, names: list[str], colours: list[str]) -> list[dict[str, Any]]:
+    points = boundary.points
+    jitter = np.random.default_rng(0).uniform(-0.32, 0.32, (2, len(points)))
+    x = points["x"].to_numpy() + jitter[0] * bool(boundary.x.labels)
+    y = points["y"].to_numpy() + jitter[1] * bool(boundary.y.labels)
+    size = 9 if len(points) < 50 else 7 if len(points) < 400 else 5
+    rim = {"color": "rgba(255,255,255,0.7)", "width": 0.6}
+    truth = points["truth"].to_numpy()
+    # One trace in the sample's random order, so that no class is always painted over another.
+    marker = {"color": [colours[place] for place in truth], "size": size, "line": rim}
+    notes = [f"A row of <b>{names[place]}</b>" for place in truth]
+    dots = {"type": "scatter", "mode": "markers", "hoverinfo": "text"}
+    keys = [
+        {"x": [None], "y": [None], "name": name, "marker": {"color": colour, "size": 10}}
+        for name, colour in zip(names[:MAX_LEGEND], colours, strict=False)
+    ]
+    rows = {"x": x, "y": y, "marker": marker, "text": notes, "showlegend": False}
+    return [dots | trace for trace in (rows, *keys)]
+
+
+def _region_names(boundary: Boundary, names: list[str]) -> list[dict[str, Any]]:
+    """Each class's name, at the roomiest spot of its regions."""
+    side = 60
+    xs, ys = (np.linspace(axis.grid[0], axis.grid[-1], side) for axis in (boundary.x, boundary.y))
+    columns, rows = boundary.x.grid.searchsorted(xs), boundary.y.grid.searchsorted(ys)
+    decided, notes = boundary.decided[np.ix_(rows, columns)], []
+    for place in np.unique(decided):
+        room = distance_transform_edt(np.pad(decided == place, 1))[1:-1, 1:-1]
+        row, column = np.unravel_index(room.argmax(), room.shape)
+        if room[row, column] >= SMALLEST_NAMED_REGION * side:
+            text = f"<b>{names[place]}</b>"
+            spot = {"x": xs[column], "y": ys[row], "showarrow": False, "borderpad": 2}
+            notes.append(spot | {"text": text, "font": {"color": "#1B2433"}, "bgcolor": _PLATE})
+    return notes

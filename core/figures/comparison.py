@@ -1,0 +1,145 @@
+"""The charts of a comparison."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..arrays import Floats
+from ..encoding.labels import label_text
+from ..evaluation.comparison import Comparison
+from ..evaluation.metrics import METRICS
+from .shaded_table import shaded_table
+from .style import ACCENT, NEUTRAL, TRANSPARENT, base_layout, escape, ticks, translucent
+
+ROW_HEIGHT = 32
+MAX_CLASSES = 40
+
+
+def leaderboard_figure(comparison: Comparison, highlight: str | None = None) -> go.Figure:
+    """Each model's score, best first, over a small dot for each fold."""
+    metric, board = METRICS[comparison.metric], comparison.leaderboard
+    folds, rows = comparison.folds()[board.index].to_numpy(), np.arange(len(board))
+    colours = [ACCENT if highlight in (key, None) else NEUTRAL for key in board.index]
+    each_fold = _dots(
+        folds.ravel(),
+        np.add.outer(np.linspace(-0.18, 0.18, len(folds)) * (len(folds) > 1), rows).ravel(),
+        "Each fold",
+        {"size": 5, "color": [translucent(colour, 0.45) for colour in colours] * len(folds)},
+    )
+    marker = {"size": 18, "symbol": "line-ns", "line": {"color": colours, "width": 3}}
+    overall = _dots(board[comparison.metric], rows, "Overall", marker)
+    title = metric.title + ("" if metric.higher_is_better else ", lower is better")
+    title += " (a dot for each fold)" * (len(folds) > 1)
+    layout = _by_model(comparison, title, metric.percent, top=ROW_HEIGHT) | {"showlegend": False}
+    _zoom_past_majority(layout, comparison, comparison.metric, folds)
+    return go.Figure([each_fold, overall], layout)
+
+
+def training_figure(comparison: Comparison) -> go.Figure:
+    """Accuracy on the rows that a model learned from, beside that on rows it had not seen."""
+    board = comparison.leaderboard
+    rows, gaps = np.arange(len(board)), np.full(len(board), np.nan)
+    seen, unseen = board["training_accuracy"], board["accuracy"]
+    links = go.Scatter(
+        x=np.column_stack([seen, unseen, gaps]).ravel(),
+        y=np.repeat(rows, 3),
+        mode="lines",
+        line={"color": translucent(NEUTRAL, 0.5), "width": 2},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    hollow = {"size": 13, "color": TRANSPARENT, "line": {"color": NEUTRAL, "width": 2}}
+    traces = [
+        links,
+        _dots(seen, rows, "On its training rows", hollow),
+        _dots(unseen, rows, "On unseen rows", {"size": 10, "color": ACCENT}),
+    ]
+    layout = _by_model(comparison, "Accuracy", percent=True, top=36)
+    _zoom_past_majority(layout, comparison, "accuracy", np.array([seen, unseen]))
+    return go.Figure(traces, layout)
+
+
+def confusion_figure(comparison: Comparison, key: str) -> go.Figure:
+    """Counts, shaded by their share of the true class; of the MAX_CLASSES commonest classes."""
+    confusion = comparison.confusion(key)
+    totals = confusion.sum(axis=1).to_numpy()
+    kept = np.sort(np.argsort(-totals, kind="stable")[:MAX_CLASSES])
+    counts = confusion.to_numpy()[np.ix_(kept, kept)]
+    shares = counts / np.maximum(totals[kept, None], 1)
+    labels = [label_text(label) for label in confusion.index[kept]]
+    notes = [
+        [
+            f"True: {escape(truth)}<br>Predicted: {escape(predicted)}<br>"
+            f"<b>{counts[row, at]:,} rows</b> ({shares[row, at]:.1%} of the true class)"
+            for at, predicted in enumerate(labels)
+        ]
+        for row, truth in enumerate(labels)
+    ]
+    printed = [[f"{n:,}" if n or len(kept) <= 10 else "" for n in row] for row in counts]
+    return shaded_table(shares, printed, notes, labels, labels, ("True", "Predicted"))
+
+
+def neighbours_figure(comparison: Comparison, ks: Mapping[str, int], beside: str) -> go.Figure:
+    """kNN's accuracy over k, and the model `beside` as a level line. `ks` gives the k of each of
+    the comparison's kNN models; those that have not run yet leave a gap."""
+    accuracy = comparison.summary["accuracy"]
+    traces = [
+        go.Scatter(
+            x=list(range(len(ks))),
+            y=accuracy.reindex(list(ks)),
+            mode="lines+markers",
+            name="Nearest neighbours",
+            line={"color": ACCENT},
+            marker={"size": 9},
+        )
+    ]
+    span = [-0.3, len(ks) - 0.7]
+    if beside in accuracy:
+        level = {"mode": "lines", "line": {"color": NEUTRAL, "dash": "dash"}}
+        name = escape(comparison.title(beside))
+        traces.append(go.Scatter(x=span, y=[accuracy[beside]] * 2, name=name, **level))
+    layout = base_layout(
+        height=280,
+        xaxis=ticks(ks.values()) | {"title": "k, the number of neighbours", "range": span},
+        yaxis={"title": "Accuracy", "tickformat": ".1~%"},
+    )
+    return go.Figure(traces, layout)
+
+
+def _zoom_past_majority(
+    layout: dict[str, Any], comparison: Comparison, metric: str, scores: Floats
+) -> None:
+    """A baseline so far off that it would squash the models is printed at the edge instead.
+    `scores` has a column for each model of the leaderboard."""
+    board = comparison.leaderboard
+    others = scores[:, board.index != "majority"]
+    if "majority" not in board.index or not np.isfinite(others).any():
+        return
+    low, high, baseline = np.nanmin(others), np.nanmax(others), board.at["majority", metric]
+    spread, shown = max(high - low, 0.01), METRICS[metric].show(baseline)
+    if max(low - baseline, baseline - high) > 1.5 * spread:
+        layout["xaxis"]["range"] = [low - 0.15 * spread, high + 0.15 * spread]
+        left = baseline < low
+        note = {"text": f"← {shown}" if left else f"{shown} →", "x": 0 if left else 1}
+        row = {"y": board.index.get_loc("majority"), "xref": "paper", "showarrow": False}
+        layout["annotations"] = [note | row]
+
+
+def _dots(x: Any, y: Any, name: str, marker: dict[str, Any]) -> go.Scatter:
+    note = f"{name}: %{{x}}<extra></extra>"
+    return go.Scatter(x=x, y=y, mode="markers", name=name, marker=marker, hovertemplate=note)
+
+
+def _by_model(comparison: Comparison, title: str, percent: bool, top: int) -> dict[str, Any]:
+    titles, bottom = [comparison.title(key) for key in comparison.leaderboard.index], 46
+    digits = {"tickformat": ".1~%", "hoverformat": ".1%"} if percent else {"hoverformat": ".3f"}
+    heading = {"text": title, "standoff": 6, "font": {"size": 13}}
+    return base_layout(
+        height=top + ROW_HEIGHT * len(titles) + bottom,
+        margin={"l": 8, "r": 8, "t": top, "b": bottom},
+        xaxis={"title": heading, "showgrid": True, "fixedrange": True, "nticks": 6} | digits,
+        yaxis=ticks(titles)
+        | {"range": [len(titles) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
+    )

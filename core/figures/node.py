@@ -1,0 +1,152 @@
+"""What a network holds about one node: its table, its bell curves or its telling words."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..encoding.labels import label_text
+from ..network.tables import NodeTable, telling_words
+from .shaded_table import shaded_table
+from .style import NEUTRAL, base_layout, class_colours, escape, shorten, ticks, translucent
+
+MAX_ROWS, MAX_STATES, MAX_WORDS = 40, 26, 30
+THIN_MARK = "⚠"
+
+
+def node_figure(table: NodeTable) -> go.Figure:
+    """Of a large table, only the MAX_ROWS rows and MAX_STATES states with the most cases."""
+    return {"discrete": _table, "gaussian": _curves, "words": _words}[table.kind](table)
+
+
+def regression_figure(table: NodeTable, parent: NodeTable) -> go.Figure:
+    """A Gaussian node's line on one parent in each class, within a band of one residual standard
+    deviation, with any other parents at their means. Both tables have the same rows."""
+    traces, colours = [], _colours(table)
+    for (label, own), name in zip(table.values.iterrows(), _names(table), strict=True):
+        away = np.array([-2, 2]) * parent.values.at[label, "std"]
+        x = parent.values.at[label, "mean"] + away
+        y = own["mean"] + own[f"slope: {parent.name}"] * away
+        band = np.concatenate([y - own["residual std"], y[::-1] + own["residual std"]])
+        shading = {"fill": "toself", "fillcolor": translucent(colours[label], 0.15)}
+        unlisted = {"mode": "none", "showlegend": False, "hoverinfo": "skip", "legendgroup": name}
+        traces += [
+            go.Scatter(x=np.concatenate([x, x[::-1]]), y=band, **shading, **unlisted),
+            _line(x, y, name, colours[label]),
+        ]
+    axes = {"xaxis": _titled(parent.name), "yaxis": _titled(table.name)}
+    return go.Figure(traces, base_layout(height=280, showlegend=len(colours) <= 10, **axes))
+
+
+def _table(table: NodeTable) -> go.Figure:
+    rows, states = _largest(table.rows, MAX_ROWS), _largest(table.counts.sum(), MAX_STATES)
+    values, counts = table.values.iloc[rows, states], table.counts.iloc[rows, states].to_numpy()
+    totals, thin = table.rows.to_numpy()[rows], table.thin.to_numpy()[rows]
+    index, shares = values.index, values.to_numpy()
+    levels = [list(map(label_text, index.get_level_values(at))) for at in range(index.nlevels)]
+    limit = max(48 // len(levels) - 3, 8)
+    contexts = [" · ".join(row) for row in zip(*(shorten(on, limit) for on in levels), strict=True)]
+    labels = list(map(label_text, values.columns))
+    given = [
+        "".join(
+            f"<br>{escape(parent)}: {escape(level[row])}"
+            for parent, level in zip(table.parents, levels, strict=False)
+        )
+        for row in range(len(rows))
+    ]
+    notes = [
+        [
+            f"<b>{escape(label)}: {shares[row, at]:.2%}</b> ({counts[row, at]:,} of "
+            f"{totals[row]:,} rows){given[row]}"
+            for at, label in enumerate(labels)
+        ]
+        for row in range(len(rows))
+    ]
+    least = 0.005 if shares.size > 60 else 0  # a large table reads better without its specks
+    printed = [["" if share < least else _percent(share) for share in row] for row in shares]
+    figure = shaded_table(shares, printed, notes, contexts, labels, ("", table.name))
+    tallies = [
+        f"{total:,} {'row' if total == 1 else 'rows'}" + f" {THIN_MARK}" * bool(few)
+        for total, few in zip(totals, thin, strict=True)
+    ]
+    beside = {"x": [len(labels) - 0.5] * len(rows), "y": list(range(len(rows))), "mode": "text"}
+    figure.add_scatter(
+        text=[f"  {tally}" for tally in tallies],
+        textposition="middle right",
+        textfont={"size": 12},
+        cliponaxis=False,
+        hoverinfo="skip",
+        **beside,
+    )
+    figure.layout.margin.r = 16 + 6.5 * max(map(len, tallies))
+    return figure
+
+
+def _largest(totals: pd.Series, most: int) -> np.ndarray[Any, Any]:
+    return np.sort(np.argsort(-totals.to_numpy(), kind="stable")[:most])
+
+
+def _percent(share: float) -> str:
+    """Only what is impossible shows as 0, and only what is certain as 100%."""
+    if np.isnan(share) or share == 0:
+        return "–" if np.isnan(share) else "0"
+    return "&lt;1%" if share < 0.005 else "&gt;99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def _curves(table: NodeTable) -> go.Figure:
+    traces, colours = [], _colours(table)
+    steps = np.linspace(-4, 4, 81)
+    for (label, own), name in zip(table.values.iterrows(), _names(table), strict=True):
+        density = np.exp(-(steps**2) / 2) / (own["std"] * np.sqrt(2 * np.pi))
+        fill = {"fill": "tozeroy", "fillcolor": translucent(colours[label], 0.3 / len(colours))}
+        traces.append(
+            _line(own["mean"] + steps * own["std"], density, name, colours[label], **fill)
+        )
+    axes = {"xaxis": _titled(table.name), "yaxis": _titled("Density") | {"rangemode": "tozero"}}
+    return go.Figure(traces, base_layout(height=280, showlegend=len(colours) <= 10, **axes))
+
+
+def _words(table: NodeTable) -> go.Figure:
+    words, colours = telling_words(table, max(MAX_WORDS // len(table.values), 1)), _colours(table)
+    # Without smoothing, a word that no other class uses has no finite ratio.
+    ratios = words["times as likely"].clip(upper=1e6)
+    traces = [
+        go.Bar(
+            x=ratios[own],
+            y=words.index[own],
+            orientation="h",
+            name=name,
+            marker_color=colours[label],
+            customdata=words["count"][own],
+            hovertemplate="%{x:,.1f} times as likely; used %{customdata:,} times",
+        )
+        for label, name in zip(table.values.index, _names(table), strict=True)
+        if (own := words["class"] == label).any()
+    ]
+    layout = base_layout(
+        height=90 + 20 * len(words),
+        xaxis=_titled("Times as likely as in the other classes") | {"type": "log", "dtick": 1},
+        yaxis=ticks(words["word"]) | {"range": [len(words) - 0.5, -0.5], "showgrid": False},
+        barmode="overlay",
+    )
+    return go.Figure(traces, layout)
+
+
+def _colours(table: NodeTable) -> Mapping[Hashable, str]:
+    by_class = table.values.index.name is not None
+    return class_colours(table.values.index) if by_class else {table.values.index[0]: NEUTRAL}
+
+
+def _names(table: NodeTable) -> list[str]:
+    return [escape(name) for name in shorten(map(label_text, table.values.index))]
+
+
+def _line(x: Any, y: Any, name: str, colour: str, **more: Any) -> go.Scatter:
+    line = {"color": colour, "width": 2}
+    return go.Scatter(x=x, y=y, mode="lines", name=name, legendgroup=name, line=line, **more)
+
+
+def _titled(name: str) -> dict[str, Any]:
+    return {"title": {"text": escape(shorten([name], 48)[0]), "standoff": 6}}

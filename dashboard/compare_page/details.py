@@ -1,0 +1,117 @@
+"""The tabs under the leaderboard. Only the open one is drawn."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from bayeslens.catalogue import MODELS, default_models
+from bayeslens.estimators.knn import CANDIDATE_KS
+from bayeslens.evaluation.comparison import Comparison
+from bayeslens.evaluation.metrics import METRICS
+from bayeslens.figures import comparison as figures
+
+from .. import progress, show
+from ..workspace import FIRST_MODEL, Workspace
+from .leaderboard import scores
+
+NEIGHBOURS = "Nearest neighbours"
+
+
+def chosen_models(work: Workspace) -> list[str]:
+    """The default models and those that the visitor added. The active one is always there."""
+    wanted = {*default_models(work.experiment().has_numbers), *_added(work), work.active}
+    return [key for key in MODELS if key in wanted]
+
+
+def _added(work: Workspace) -> set[str]:
+    """Kept for each table, since a model that was quick on a small one may not be on the next."""
+    added: set[str] = st.session_state.setdefault(f"added models {work.source.digest}", set())
+    return added
+
+
+def models(work: Workspace, comparison: Comparison) -> None:
+    usual = default_models(work.experiment().has_numbers)
+    others = [key for key in MODELS if key not in {*usual, "gnb"}]
+
+    def choose(keys: list[str]) -> None:
+        if work.active in others and work.active not in keys:
+            work.active = FIRST_MODEL
+        _added(work).intersection_update(keys)
+        _added(work).update(keys)
+
+    # So that its row stays when another row is clicked.
+    _added(work).update({work.active}.intersection(others))
+    show.control(
+        st.pills,
+        "Add to the leaderboard, on the same folds",
+        [key for key in others if key in _added(work)],
+        choose,
+        key="added-models",
+        options=others,
+        format_func=lambda key: MODELS[key].title,
+        selection_mode="multi",
+        help="\n\n".join(f"**{MODELS[key].title}**. {MODELS[key].description}" for key in others),
+    )
+
+
+def mistakes(work: Workspace, comparison: Comparison) -> None:
+    keys = comparison.leaderboard.index.tolist()
+    few = len(comparison.classes) <= 6
+    side, main = st.columns([1, 2]) if few else (st.container(width=300), st.container())
+    with side:
+        key = st.selectbox(
+            "Confusion matrix of",
+            keys,
+            keys.index(work.active) if work.active in keys else 0,
+            comparison.title,
+        )
+        st.caption("Rows that the model had not seen. Those off the diagonal are its mistakes.")
+    with main:
+        show.figure(figures.confusion_figure(comparison, key), "confusion-matrix")
+        if len(comparison.classes) > figures.MAX_CLASSES:
+            st.caption(f"The {figures.MAX_CLASSES} commonest classes. The download has them all.")
+        show.download(comparison.confusion(key), "confusion-matrix", index=True)
+
+
+def overfitting(work: Workspace, comparison: Comparison) -> None:
+    st.caption("A wide gap means that a model has learned its training rows by heart.")
+    show.figure(figures.training_figure(comparison), "training-and-test-accuracy")
+
+
+def all_scores(work: Workspace, comparison: Comparison) -> None:
+    frame, config = scores(comparison, list(comparison.summary))
+    config["Model"] = st.column_config.TextColumn(pinned=True)
+    show.table(frame, "leaderboard", hide_index=True, column_config=config, height="content")
+
+
+def folds(work: Workspace, comparison: Comparison) -> None:
+    metric = METRICS[comparison.metric]
+    st.caption(f"{metric.title} in each fold. Every model is tested on the same rows.")
+    frame = comparison.folds()[comparison.leaderboard.index].rename(columns=comparison.title)
+    style = st.column_config.NumberColumn(format="percent" if metric.percent else "%.3f")
+    show.table(frame, "folds", column_config=dict.fromkeys(frame, style))
+
+
+def neighbours(work: Workspace, comparison: Comparison) -> None:
+    rows = min(len(training) for training, _ in comparison.experiment.splits)
+    ks = {f"k = {k}": k for k in CANDIDATE_KS if k <= rows}
+    entrants = {"nb": "nb"} | {name: work.estimator("knn", k=k) for name, k in ks.items()}
+    over_k, standing = work.compare(entrants, purpose=NEIGHBOURS)
+    st.caption(
+        "Picking the best k from this chart would flatter it, since these are the test rows. "
+        "The leaderboard's kNN picks k from its training rows alone."
+    )
+    with st.container():
+        progress.follow(standing, NEIGHBOURS)
+    if over_k.runs:
+        show.figure(figures.neighbours_figure(over_k, ks, "nb"), "accuracy-over-k")
+
+
+TABS: dict[str, Callable[[Workspace, Comparison], None]] = {
+    "More models": models,
+    "Mistakes": mistakes,
+    "Overfitting": overfitting,
+    "All scores": all_scores,
+    "Folds": folds,
+    NEIGHBOURS: neighbours,
+}

@@ -1,0 +1,84 @@
+"""The first view of a comparison: the verdict, the leaderboard and one chart."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bayeslens.catalogue import MODELS
+from bayeslens.evaluation.comparison import Comparison
+from bayeslens.evaluation.metrics import METRICS
+from bayeslens.figures.comparison import ROW_HEIGHT, leaderboard_figure
+
+from .. import show
+from ..workspace import Workspace
+
+# The summary's columns that are not metrics: title, help and format.
+_OTHER_COLUMNS = {
+    "accuracy_std": ("Spread", "The standard deviation of accuracy over the folds.", "± %.1f"),
+    "training_accuracy": (
+        "Training",
+        "Accuracy on the rows that the model learned from, which flatters it.",
+        "%.1f%%",
+    ),
+    "fit_seconds": ("Fit time", "The mean time to fit the model once.", "%.3f s"),
+}
+
+
+def verdict(comparison: Comparison, final: bool) -> None:
+    first, *rest = map(show.literal, comparison.verdict.sentences)
+    st.markdown(f"**{first}**" if final else f"So far: {first}")
+    for sentence in rest:
+        st.markdown(sentence)
+
+
+def draw(work: Workspace, comparison: Comparison) -> None:
+    keys = comparison.leaderboard.index.tolist()
+    # A new key for each state, so that the marked row is always the active model's.
+    widget = f"leaderboard {work.active} {keys}"
+
+    def activate() -> None:
+        selection = st.session_state[widget]["selection"]
+        rows = [row for row, _ in selection["cells"]] or selection["rows"]
+        if rows and keys[rows[0]] in MODELS:
+            work.active = keys[rows[0]]
+
+    columns = [comparison.metric, "accuracy", "accuracy_std", "training_accuracy"]
+    frame, config = scores(comparison, list(dict.fromkeys(columns)))
+    board, chart = st.columns([11, 9])
+    with board:
+        show.table(
+            frame,
+            hide_index=True,
+            column_config=config,
+            row_height=ROW_HEIGHT,
+            height="content",
+            key=widget,
+            on_select=activate,
+            selection_mode=["single-row", "single-cell"],
+            selection_default={
+                "selection": {"rows": [keys.index(work.active)] if work.active in keys else []}
+            },
+        )
+        ranked = METRICS[comparison.metric].title
+        why = ", since one class is rare" * (comparison.unbalanced and not comparison.rank_by)
+        st.caption(f"Ranked by {ranked}{why}. Click a row to make that model the active one.")
+    with chart:
+        show.figure(leaderboard_figure(comparison, work.active), "leaderboard")
+    for note in comparison.notes:
+        st.caption(f":material/info: {show.literal(note)}")
+
+
+def scores(comparison: Comparison, columns: list[str]) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Some columns of the leaderboard under their titles, and how to show each."""
+    board = comparison.leaderboard
+    shown, config = {"Model": [comparison.title(key) for key in board.index]}, {}
+    for key in columns:
+        if key in METRICS:
+            metric = METRICS[key]
+            title, note, style = metric.title, metric.help, "%.1f%%" if metric.percent else "%.3f"
+        else:
+            title, note, style = _OTHER_COLUMNS[key]
+        shown[title] = board[key].to_numpy() * (100 if ".1f" in style else 1)
+        config[title] = st.column_config.NumberColumn(help=note, format=style)
+    return pd.DataFrame(shown), config

@@ -1,0 +1,96 @@
+"""One node's table, as a picture and as numbers."""
+
+import pandas as pd
+import streamlit as st
+
+from bayeslens.encoding.labels import label_text
+from bayeslens.estimators.bayesian import BayesClassifier
+from bayeslens.figures.node import MAX_ROWS, MAX_STATES, THIN_MARK, node_figure, regression_figure
+from bayeslens.network.tables import THIN_ROWS, NodeTable, telling_words
+
+from .. import show
+
+
+def draw(model: BayesClassifier, name: str) -> None:
+    top = st.container(horizontal=True, vertical_alignment="bottom", key="node-title")
+    title, member = top.container(), 0
+    if (networks := len(model.model_.networks)) > 1:
+        member = top.selectbox(
+            "Network",
+            range(networks),
+            format_func=lambda at: f"Network {at + 1} of {networks}",
+            label_visibility="collapsed",
+            width=190,
+        )
+    table = model.node(name, member)
+    given = f", given {_and(table.parents)}" if table.parents else ""
+    title.subheader(show.literal(f"{name}{given}"), anchor=False)
+    if table.weights:
+        weights = ", ".join(f"{parent} {weight:.2f}" for parent, weight in table.weights.items())
+        st.caption(
+            f"Weights on what each parent adds to the evidence: {show.literal(weights)}. At 1 it "
+            "counts in full, and at 0 not at all."
+        )
+    if table.kind == "discrete":
+        _discrete(table)
+    elif table.kind == "gaussian":
+        numeric = [parent for parent in table.parents if parent != model.schema_.target]
+        _gaussian(table, [model.node(parent, member) for parent in numeric])
+    else:
+        show.figure(node_figure(table), "telling-words")
+        ratio = {"times as likely": st.column_config.NumberColumn(format="%.1f")}
+        show.table(telling_words(table), "telling-words", hide_index=True, column_config=ratio)
+
+
+def _and(names: tuple[str, ...]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _discrete(table: NodeTable) -> None:
+    picture, numbers, counts = st.tabs(
+        ["Heatmap", "Probabilities", "Counts"], key="node-tab", on_change="rerun"
+    )
+    if picture.open:
+        with picture:
+            show.figure(node_figure(table), "probability-table")
+            if len(table.values) > MAX_ROWS or len(table.values.columns) > MAX_STATES:
+                st.caption(
+                    f"At most {MAX_ROWS} rows and {MAX_STATES} values are drawn: those with the "
+                    "most cases. The other tabs have the rest."
+                )
+    elif numbers.open:
+        with numbers:
+            _numbers(table, table.values, "probability-table", "%.4f")
+    else:
+        with counts:
+            _numbers(table, table.counts, "counts", "%d")
+    if table.thin.any():
+        st.caption(f"{THIN_MARK} marks a row that rests on fewer than {THIN_ROWS} training rows.")
+
+
+def _numbers(table: NodeTable, cells: pd.DataFrame, name: str, style: str) -> None:
+    """Headings name the node too, so that no state can share its heading with a parent."""
+    cells = cells.rename(columns=lambda state: f"{table.name} = {label_text(state)}")
+    config = dict.fromkeys(cells, st.column_config.NumberColumn(format=style))
+    behind = {"Training rows": table.rows, "Thin": table.thin.map({True: THIN_MARK, False: ""})}
+    frame = pd.concat([pd.DataFrame(behind), cells], axis=1)
+    show.table(frame, name, column_config=config, hide_index=not table.parents)
+
+
+def _gaussian(table: NodeTable, parents: list[NodeTable]) -> None:
+    # In a free network a parent may not depend on the class as its child does.
+    alike = [parent for parent in parents if parent.values.index.equals(table.values.index)]
+    curves, *lines = st.columns(1 + bool(alike))
+    with curves:
+        show.figure(node_figure(table), "bell-curves")
+    if alike:
+        with lines[0]:
+            picture, by_name = st.container(), {parent.name: parent for parent in alike}
+            against = st.selectbox("Against", list(by_name)) if len(alike) > 1 else alike[0].name
+            with picture:
+                show.figure(regression_figure(table, by_name[against]), "regression")
+    if parents:
+        terms = "".join(f" + slope × {parent.name}" for parent in parents)
+        st.caption(show.literal(f"{table.name} = intercept{terms}, give or take the residual std."))
+    config = dict.fromkeys(table.values, st.column_config.NumberColumn(format="%.5g"))
+    show.table(table.values.assign(rows=table.rows), "moments", column_config=config)
