@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .estimators.networks import NaiveBayes as NaiveBayes
     from .evaluation.compare import compare as compare
     from .evaluation.comparison import Comparison as Comparison
+    from .questions.survey import Survey as Survey
+    from .questions.target import quantile_cuts as quantile_cuts
     from .reading import Table as Table
     from .reading import read_table as read_table
     from .settings import Settings as Settings
@@ -36,6 +38,8 @@ _HOMES = {
     "evaluation.compare": ["compare"],
     "evaluation.comparison": ["Comparison"],
     "settings": ["Settings"],
+    "questions.survey": ["Survey"],
+    "questions.target": ["quantile_cuts"],
     "reading": ["Table", "read_table"],
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -1,5 +1,6 @@
 """From a file and its settings to an experiment, alike for the dashboard and the command line."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,10 @@ from .reading.wording import listed, quoted
 from .settings import Settings
 
 if TYPE_CHECKING:
-    from .evaluation.experiment import Experiment
+    from .evaluation.compare import Models
+    from .evaluation.comparison import Comparison
+    from .evaluation.experiment import Experiment, Progress
+    from .questions.survey import Survey
 
 
 def read(source: Source, settings: Settings, name: str | None = None) -> Table:
@@ -68,6 +72,43 @@ def experiment(table: Table, settings: Settings, test: Table | None = None) -> "
     frame, columns = prepare(table, settings), settings.for_columns(table.roles).columns
     held_out = test and prepare(test, settings.model_copy(update={"drop_duplicates": False}))
     return Experiment(frame, target, settings.split, columns, held_out)
+
+
+def comparison(
+    table: Table,
+    settings: Settings,
+    models: "Models | None" = None,
+    test: Table | None = None,
+    progress: "Callable[[Progress], object] | None" = None,
+) -> "Comparison":
+    """Like `compare`, with every choice taken from the settings."""
+    from .evaluation.compare import named_models
+    from .evaluation.comparison import Comparison
+
+    trial = experiment(table, settings, test)
+    chosen = named_models(trial, models, **model_settings(settings.for_columns(table.roles)))
+    result = Comparison(trial, {}, settings.metric, settings.positive, settings.costs)
+    runs: dict[str, Any] = {}
+    for step in trial.run(chosen):
+        runs |= {run.key: run for run in step.finished}
+        if progress:
+            progress(step)
+    return replace(result, runs={key: runs[key] for key in chosen})
+
+
+def survey(table: Table, settings: Settings, typed: "Experiment | None" = None) -> "Survey":
+    """The table against its class. An experiment with the same settings saves typing it again."""
+    from .questions.survey import Survey
+
+    return Survey(
+        prepare(table, settings),
+        class_column(table, settings),
+        settings.for_columns(table.roles).columns,
+        folds=settings.split.folds,
+        binning=settings.model.binning,
+        bins=settings.model.bins,
+        data=typed.data if typed else None,
+    )
 
 
 def model_settings(settings: Settings) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Every choice made for a table, in one value that a settings file holds."""
 
 import json
+import math
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -171,6 +173,29 @@ class Settings(_Choices):
 
 
 _NO_CHOICE = ColumnChoice()
+
+
+def parse_cuts(text: str) -> tuple[float, ...]:
+    """Cut points as people type them: "25, 35, 50", or with decimal commas "2,5; 3,5"."""
+    text = text.strip().replace("−", "-")
+    # A comma between digits may also mark thousands or decimals, and a space thousands.
+    unclear = r"\d,\d{3}(?!\d)" if ";" in text else r"\d,\d.*\s|\s.*\d,\d"
+    if re.search(rf"{unclear}|\d[, ]0\d\d", text):
+        raise InputError(
+            f"{quoted(text)} can be read in two ways. Write cut points like 2.5, 1000, 20000."
+        )
+    parts = (
+        text.replace(",", ".").replace(";", " ") if ";" in text else text.replace(",", " ")
+    ).split()
+    try:
+        cuts = sorted({float(part) for part in parts})
+    except ValueError:
+        cuts = [math.nan]
+    if not all(map(math.isfinite, cuts)):
+        raise InputError(
+            f"{quoted(text)} is not a list of numbers. Write cut points like 25, 35, 50."
+        )
+    return tuple(cuts)
 
 
 def _fault(error: ValidationError) -> str:

@@ -1,0 +1,102 @@
+"""`bayeslens compare`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..catalogue import MODELS
+from .options import ColumnFlags, ReadingFlags, SplitFlags, TableFile
+
+if TYPE_CHECKING:
+    from ..evaluation.comparison import Comparison
+    from ..evaluation.experiment import Progress
+
+
+def compare(
+    file: TableFile,
+    columns: ColumnFlags,
+    split: SplitFlags,
+    reading: ReadingFlags,
+    models: Annotated[
+        str | None, typer.Option(metavar="A,B", help=f"Some of: {', '.join(MODELS)}.")
+    ] = None,
+    metric: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="What ranks the models: accuracy, auc, f1, log_loss…"),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        typer.Option(metavar="CLASS", help="The class that precision and recall are about."),
+    ] = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A separate table to test on.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the scores as JSON, keyed by model.")
+    ] = False,
+) -> None:
+    """Test models on the same splits of a table, and say which is best."""
+    from .. import analysis
+    from ..reading.wording import quoted
+    from .loading import load
+    from .printing import progress_bar, say
+
+    table, settings = load(file, reading, columns, split)
+    settings = settings.changed(
+        metric=metric or settings.metric, positive=positive or settings.positive
+    )
+    keys = None if models is None else models.lower().replace(",", " ").split()
+    held_out = analysis.read(test, settings) if test else None
+    with progress_bar() as update:
+
+        def report(step: "Progress") -> None:
+            update(f"Testing {', '.join(step.working_on)}", step.done / step.total)
+
+        result = analysis.comparison(table, settings, keys, held_out, report)
+
+    if as_json:
+        print(result.summary.to_json(orient="index", indent=2, double_precision=15))
+    else:
+        _show(result)
+    notes = [*table.notes, *result.notes]
+    if held_out:
+        notes += [f"In {held_out.name}: {note}" for note in held_out.notes]
+    if settings.target is None:
+        guessed = quoted(result.experiment.target)
+        notes.insert(0, f"The class was guessed to be {guessed}. Name another with --target.")
+    for finding in analysis.survey(table, settings, result.experiment).warnings:
+        say(finding.message, heading="Warning", colour="yellow", stderr=as_json)
+    for note in notes:
+        say(note, heading="Note", stderr=as_json)
+
+
+def _show(result: "Comparison") -> None:
+    from ..evaluation.metrics import METRICS
+    from ..reading.wording import quoted
+    from .printing import say, show_table
+
+    say(f"Predicting {quoted(result.experiment.target)}, by {result.experiment.description}.")
+    say()
+    for sentence in result.verdict.sentences:
+        say(sentence)
+    metrics = list(
+        dict.fromkeys([result.metric, "accuracy", "balanced_accuracy", "auc", "log_loss"])
+    )
+    share = METRICS["accuracy"].show
+    rows = (
+        (
+            result.title(key),
+            *(METRICS[metric].show(scores[metric]) for metric in metrics),
+            share(scores["accuracy_std"]),
+            share(scores["training_accuracy"]),
+        )
+        for key, scores in result.leaderboard.iterrows()
+    )
+    titles = [
+        "Model",
+        *(METRICS[metric].title for metric in metrics),
+        "Accuracy spread",
+        "Training accuracy",
+    ]
+    show_table(titles, rows, numeric=range(1, len(titles)))

@@ -1,0 +1,88 @@
+"""From the shared options to a table and its settings."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..reading import ReadOptions, Table, read_table
+from ..reading.options import checked_options
+from ..reading.table import checked_roles
+from ..reading.wording import listed, quoted
+from .options import ColumnFlags, ReadingFlags, SplitFlags
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+
+def load_table(file: Path, reading: ReadingFlags) -> Table:
+    """The table alone. Without a settings file, this loads none of the models' libraries."""
+    if reading.settings:
+        return load(file, reading, ColumnFlags())[0]
+    return read_table(file, roles=_roles(reading), **_read_options(reading))
+
+
+def load(
+    file: Path, reading: ReadingFlags, columns: ColumnFlags, split: SplitFlags | None = None
+) -> tuple[Table, "Settings"]:
+    """The table, and the settings file's choices with the flags' on top."""
+    from .. import analysis
+    from ..encoding.labels import match
+    from ..questions.target import quantile_cuts
+    from ..settings import Settings, parse_cuts
+
+    settings = Settings.load(reading.settings) if reading.settings else Settings()
+    settings = settings.changed(
+        reading=_read_options(reading),
+        split=_given(asdict(split or SplitFlags())),
+        model=_given({"balance": columns.balance}),
+        **_given({"target": columns.target, "drop_duplicates": columns.drop_duplicates}),
+    )
+    choices: list[tuple[str, dict[str, Any]]] = [
+        *((name, {"role": role}) for name, role in _roles(reading).items()),
+        *((name, {"cuts": parse_cuts(cuts)}) for name, cuts in _pairs("--bins", columns.bins)),
+        *((name, {"use": True}) for name in columns.use or ()),
+        *((name, {"use": False}) for name in columns.ignore or ()),
+    ]
+    for name, choice in choices:
+        settings = settings.with_column(name, **choice)
+    table = analysis.read(file, settings)
+
+    # A settings file may name a column that is gone, but in a flag that is a slip.
+    named, present = [name for name, _ in choices], list(table.roles)
+    if unknown := [name for name, at in zip(named, match(named, present), strict=True) if at < 0]:
+        raise InputError(
+            f"{table.name} has no column {listed(unknown)}. Its columns are {listed(present, 30)}."
+        )
+    if columns.class_cuts is not None and columns.class_quantiles is not None:
+        raise InputError("Give either --class-cuts or --class-quantiles, not both.")
+    if columns.class_cuts is not None:
+        settings = settings.changed(target_cuts=parse_cuts(columns.class_cuts))
+    if columns.class_quantiles is not None:
+        values = table.frame[analysis.class_column(table, settings)]
+        settings = settings.changed(target_cuts=quantile_cuts(values, columns.class_quantiles))
+    return table, settings
+
+
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in flags.items() if value is not None and value is not False}
+
+
+def _read_options(reading: ReadingFlags) -> dict[str, Any]:
+    given = _given({option: getattr(reading, option) for option in ReadOptions.model_fields})
+    return checked_options(given).model_dump(exclude_none=True)
+
+
+def _roles(reading: ReadingFlags) -> dict[str, Any]:
+    roles: dict[str, Any] = dict(_pairs("--role", reading.role))
+    return checked_roles(roles)
+
+
+def _pairs(flag: str, values: list[str] | None) -> list[tuple[str, str]]:
+    pairs = []
+    for text in values or ():
+        name, _, value = text.rpartition("=")
+        if not name or not value.strip():
+            raise InputError(f"{flag} takes COLUMN=VALUE, but was given {quoted(text)}.")
+        pairs.append((name, value.strip()))
+    return pairs

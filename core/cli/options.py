@@ -1,0 +1,98 @@
+"""Options that several commands share. A command takes a group as one parameter."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+TableFile = Annotated[
+    Path, typer.Argument(metavar="FILE", help="A table: CSV, TSV, Excel, Parquet or ARFF.")
+]
+
+
+def _in_panel(panel: str) -> Callable[..., Any]:
+    def option(text: str, metavar: str | None = None, *flags: str) -> Any:
+        return typer.Option(*flags, help=text, metavar=metavar, rich_help_panel=panel)
+
+    return option
+
+
+_reading, _column, _split = map(_in_panel, ("Reading", "Class and columns", "Testing"))
+
+
+@dataclass(frozen=True)
+class ReadingFlags:
+    settings: Annotated[Path | None, _reading("A settings file. Flags beat it.", "FILE")] = None
+    sheet: Annotated[str | None, _reading("The workbook's sheet.", "NAME")] = None
+    separator: Annotated[str | None, _reading("One character, or tab.", "CHAR")] = None
+    header_row: Annotated[int | None, _reading("Counted from 1; 0 for none.", "N")] = None
+    decimal: Annotated[str | None, _reading("A point or a comma.", "MARK")] = None
+    date_order: Annotated[str | None, _reading("What comes first: day or month.", "PART")] = None
+    encoding: Annotated[str | None, _reading("Such as utf-8 or cp1250.", "NAME")] = None
+    missing: Annotated[
+        list[str] | None, _reading("Also means blank, such as -200. Repeatable.", "TEXT")
+    ] = None
+    role: Annotated[
+        list[str] | None,
+        _reading("number, category, text, date, identifier or constant. Repeatable.", "COL=ROLE"),
+    ] = None
+
+
+@dataclass(frozen=True)
+class ColumnFlags:
+    target: Annotated[str | None, _column("The class. Guessed if not given.", "COL")] = None
+    class_cuts: Annotated[str | None, _column("Cut a numeric class at these values.", "X,Y")] = None
+    class_quantiles: Annotated[int | None, _column("Cut it into N equal groups.", "N")] = None
+    bins: Annotated[list[str] | None, _column("Your own cut points. Repeatable.", "COL=X,Y")] = None
+    ignore: Annotated[list[str] | None, _column("Leave a column out. Repeatable.", "COL")] = None
+    use: Annotated[list[str] | None, _column("Use a date or an identifier. Repeatable.", "COL")] = (
+        None
+    )
+    drop_duplicates: Annotated[
+        bool, _column("Keep one of each repeated row.", None, "--drop-duplicates")
+    ] = False
+    balance: Annotated[
+        str | None, _column("Even out the classes: priors, resample, over, under or rose.", "HOW")
+    ] = None
+
+
+@dataclass(frozen=True)
+class SplitFlags:
+    folds: Annotated[int | None, _split("Folds of cross-validation: 10 unless set.", "N")] = None
+    repeats: Annotated[int | None, _split("Times to repeat it, shuffled anew.", "N")] = None
+    seed: Annotated[int | None, _split("The seed of the shuffle: 0 unless set.", "N")] = None
+    holdout: Annotated[float | None, _split("Test once, on this share of the rows.", "SHARE")] = (
+        None
+    )
+    group: Annotated[str | None, _split("Keep the rows of each group together.", "COL")] = None
+    time: Annotated[str | None, _split("Test on later rows, by this column.", "COL")] = None
+    cutoff: Annotated[str | None, _split("The last date to train on.", "DATE")] = None
+    walk: Annotated[bool, _split("Walk forward from the cut-off.", None, "--walk")] = False
+    gap: Annotated[int | None, _split("Dates to skip before the test rows.", "N")] = None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it: each field of a group is a parameter of its own."""
+    parameters = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: given.annotation
+        for name, given in parameters.items()
+        if is_dataclass(given.annotation)
+    }
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in fields[name]})
+        command(**values)
+
+    flat = [given for name, given in parameters.items() if name not in groups]
+    flat += [given for group in fields.values() for given in group.values()]
+    run.__dict__["__signature__"] = inspect.Signature(flat)
+    run.__annotations__ = {given.name: given.annotation for given in flat}
+    return run

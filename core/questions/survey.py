@@ -1,0 +1,158 @@
+"""What a table says about its class before any model is fitted."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..encoding.choices import ColumnChoices
+from ..encoding.columns import Numbers
+from ..encoding.cuts import Binning
+from ..encoding.dataset import Dataset, make_dataset
+from ..encoding.encoded import Encoded, encode_training
+from ..encoding.variables import Discrete
+from ..errors import InputError
+from ..evaluation.experiment import find_column
+from ..reading.wording import counted, listed, quoted
+from .evidence import class_counts, dependence_given_class, rank_columns, weights_of_evidence
+from .findings import Finding, find_warnings
+
+_HISTOGRAM_BARS = 30
+
+
+class Survey:
+    """Warnings, class balance, distributions, bins and dependence, from all rows with a class.
+
+    `columns`, `binning` and `bins` are as for the models, so the bins here are the ones they use.
+    Bins found by "mdl" have seen the class, which makes a number's p-value too small.
+    """
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        target: str,
+        columns: ColumnChoices | None = None,
+        *,
+        folds: int = 10,
+        binning: Binning = "mdl",
+        bins: int = 5,
+        data: Dataset | None = None,  # the same rows, where they have been typed already
+    ) -> None:
+        if data is None:
+            name = find_column(frame, target, "the class")
+            data = make_dataset(frame.drop(columns=[name]), frame[name], columns)[0]
+        self.frame, self.data = frame, data
+        self._folds, self._binning, self._bins = folds, binning, bins
+        self._classes = pd.Index(data.classes, name=data.schema.target)
+
+    @property
+    def rows_without_class(self) -> int:
+        return len(self.frame) - len(self.data)
+
+    @property
+    def balance(self) -> pd.DataFrame:
+        """The rows of each class, and their share."""
+        counts = self.data.class_counts
+        return pd.DataFrame({"rows": counts, "share": counts / counts.sum()}, self._classes)
+
+    @cached_property
+    def warnings(self) -> list[Finding]:
+        tables = {name: counts for name, (_, counts) in self._tables.items()}
+        return find_warnings(self.frame, self.data, tables, self._folds)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """Columns, but for text, by their mutual `information` with the class, in bits and as a
+        `share` of the class's entropy; with `chi_square`, its `p_value` and, for two classes,
+        `information_value`."""
+        tables = {name: counts[counts.any(axis=1)] for name, (_, counts) in self._tables.items()}
+        return rank_columns(tables, self.data.class_counts)
+
+    def dependence(self, most: int = 30) -> pd.DataFrame:
+        """Mutual information between columns given the class, in bits, which naive Bayes takes to
+        be 0. It covers the `most` best columns of the ranking."""
+        return dependence_given_class(self._encoded, self.ranking.index[:most].tolist())
+
+    def counts(self, column: str) -> pd.DataFrame:
+        """The rows of each class in each of a column's bins or labels."""
+        if column not in self._tables:
+            why = self.data.schema.unused.get(column)
+            raise InputError(
+                f"{quoted(column)} has no bins or labels{f' ({why})' if why else ''}. "
+                f"Choose from {listed(self._tables, 30)}."
+            )
+        states, counts = self._tables[column]
+        return pd.DataFrame(counts, pd.Index(states, name=column), self._classes)
+
+    def bins(self, column: str) -> pd.DataFrame:
+        """For each bin or label: its `rows`, and for each class its `rate` there and its weight of
+        evidence (`woe`), ln P(bin | class) / P(bin | other classes)."""
+        counts = self.counts(column)
+        rows = counts.sum(axis=1)
+        weights = pd.DataFrame(weights_of_evidence(counts.to_numpy()), counts.index, counts.columns)
+        parts = {
+            "rows": rows.to_frame(""),
+            "rate": counts.div(rows, axis=0),
+            "woe": weights.where(rows > 0, axis=0),
+        }
+        return pd.concat(parts, axis=1)
+
+    def cuts(self, column: str) -> tuple[float, ...] | None:
+        """Where a number is cut, by choice or as found. Other columns give None."""
+        for field, variable in zip(self.data.schema.fields, self._encoded.variables, strict=True):
+            if field.name == column:
+                return field.cuts or getattr(variable, "cuts", None)
+        return None
+
+    def distribution(self, column: str) -> pd.DataFrame:
+        """Like `counts`, but a number has narrow, even bins, indexed by their middles. The outer
+        two also hold the farthest values, up to one in two hundred each."""
+        cells = next((cells for cells in self.data.cases.columns if cells.name == column), None)
+        if not isinstance(cells, Numbers):
+            return self.counts(column)
+        known = ~np.isnan(cells.values)
+        bars, middles = _even_bins(cells.values[known])
+        counts = class_counts(bars, len(middles), self.data.y[known], len(self._classes))
+        return pd.DataFrame(counts, pd.Index(middles, name=column), self._classes)
+
+    @cached_property
+    def _encoded(self) -> Encoded:
+        return encode_training(self.data, "bins", self._binning, self._bins)
+
+    @cached_property
+    def _tables(self) -> dict[str, tuple[tuple[str, ...], Ints]]:
+        encoded = self._encoded
+        return {
+            variable.name: (
+                variable.states,
+                class_counts(codes, variable.size, self.data.y, encoded.n_classes),
+            )
+            for variable, codes in zip(encoded.variables, encoded.codes, strict=False)
+            if isinstance(variable, Discrete)
+        }
+
+    def __repr__(self) -> str:
+        heading = (
+            f"{quoted(self.data.schema.target)}: {len(self._classes)} classes in "
+            f"{counted(len(self.data), 'row')}."
+        )
+        return "\n".join([heading, *map(str, self.warnings), "", repr(self.ranking.round(4))])
+
+
+def _even_bins(values: np.ndarray[Any, Any]) -> tuple[Ints, np.ndarray[Any, Any]]:
+    """Each value's bin, and the bins' middles. The width is round, so that rounded values do not
+    fall into a comb."""
+    low, high = np.quantile(values, [0.005, 0.995], method="inverted_cdf")
+    if low == high:
+        low, high = values.min(), values.max()
+    bars = min(_HISTOGRAM_BARS, max(2 * math.sqrt(len(values)), 5))
+    least = max(high / bars - low / bars, 1e-12 * abs(low), 1e-300) if high > low else 1.0
+    unit = 10.0 ** math.floor(math.log10(least))
+    width = unit * next(step for step in (1, 2, 5, 10) if step * unit >= least * 0.75)
+    if not (values % 1).any():
+        width = max(width, 1.0)
+    steps = np.floor(values.clip(low, high) / width + 0.5 + 1e-9).astype(np.int64)
+    return steps - steps.min(), np.arange(steps.min(), steps.max() + 1) * width
