@@ -1,7 +1,8 @@
 """Models compared in the background, for as long as some visitor wants them."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from threading import Condition, Event, Thread
 from typing import Any
 
@@ -22,6 +23,15 @@ class Standing:
     progress: Progress | None
 
 
+@dataclass(eq=False)
+class _Job:
+    """Models asked for together. Each job has a thread, so a slow one holds up no other."""
+
+    models: dict[Entrant, Any]
+    stop: Event = field(default_factory=Event)
+    progress: Progress | None = None
+
+
 def entrant(name: str, model: Any) -> Entrant:
     return name, f"{type(model).__name__} {model.get_params()}"
 
@@ -34,9 +44,7 @@ class Contest:
         self._changed = Condition()
         self._wanted: dict[Hashable, dict[Entrant, Any]] = {}
         self._results: dict[Entrant, Run | Exception] = {}
-        self._running: set[Entrant] = set()
-        self._stop, self._busy = Event(), False
-        self._progress: Progress | None = None
+        self._jobs: list[_Job] = []
 
     def enter(self, visitor: Hashable, models: Mapping[str, Any]) -> None:
         """Say which models a visitor wants now, in place of those they wanted before."""
@@ -44,12 +52,7 @@ class Contest:
             self._wanted[visitor] = {entrant(*named): named[1] for named in models.items()}
             if not models:
                 del self._wanted[visitor]
-            pending = self._pending()
-            if self._running - self._results.keys() - pending.keys():
-                self._stop.set()
-            if pending and not self._busy:
-                self._busy = True
-                Thread(target=self._work, name="comparison", daemon=True).start()
+            self._schedule()
 
     def leave(self, visitor: Hashable) -> None:
         self.enter(visitor, {})
@@ -68,39 +71,43 @@ class Contest:
                 {name: found for name, found in results.items() if isinstance(found, Run)},
                 {name: found for name, found in results.items() if isinstance(found, Exception)},
                 [name for name, found in results.items() if found is None],
-                self._progress,
+                next((job.progress for job in self._jobs if job.models.keys() & wanted), None),
             )
 
-    def _pending(self) -> dict[Entrant, Any]:
-        return {
-            key: model
-            for models in self._wanted.values()
-            for key, model in models.items()
-            if key not in self._results
-        }
+    def _schedule(self) -> None:
+        """Stop the jobs with a model that nobody wants, and start those that are missing."""
+        wanted = {key for models in self._wanted.values() for key in models}
+        for job in self._jobs:
+            if job.models.keys() - self._results.keys() - wanted:
+                job.stop.set()
+        self._jobs = [job for job in self._jobs if not job.stop.is_set()]
+        for models in self._wanted.values():
+            covered = {*self._results, *(key for job in self._jobs for key in job.models)}
+            if missing := {key: model for key, model in models.items() if key not in covered}:
+                self._jobs.append(job := _Job(missing))
+                Thread(target=self._work, args=[job], name="comparison", daemon=True).start()
 
-    def _work(self) -> None:
-        most = None  # models in a round; one, after a failure, to find whose it was
-        while True:
-            with self._changed:
-                pending = self._pending()
-                # Visitors may want different models under one name, which then take turns.
-                keys = dict(list({key[0]: key for key in pending}.items())[:most])
-                self._running, self._stop, self._progress = set(keys.values()), Event(), None
-                if not keys:
-                    self._busy = False
-                    return
-            try:
-                with stopped_by(self._stop):
-                    for step in self.experiment.run({name: pending[keys[name]] for name in keys}):
-                        self._progress = step
-                        self._record({keys[run.key]: run for run in step.finished})
-            except Abandoned:
-                continue
-            except Exception as error:  # raised again on the page that asked for the model
-                most = 1
-                if len(keys) == 1:
-                    self._record(dict.fromkeys(keys.values(), error))
+    def _work(self, job: _Job) -> None:
+        with suppress(Abandoned), stopped_by(job.stop):
+            self._run(job, list(job.models))
+        with self._changed:
+            job.stop.set()
+            self._schedule()
+
+    def _run(self, job: _Job, keys: list[Entrant]) -> None:
+        named = {key[0]: key for key in keys}
+        try:
+            for step in self.experiment.run({key[0]: job.models[key] for key in keys}):
+                job.progress = step
+                self._record({named[run.key]: run for run in step.finished})
+        except Abandoned:
+            raise
+        except Exception as error:  # raised again on the page that asked for the model
+            if len(keys) == 1:
+                self._record({keys[0]: error})
+            for key in keys:  # one at a time, to find whose fault it was
+                if len(keys) > 1 and key not in self._results:
+                    self._run(job, [key])
 
     def _record(self, results: Mapping[Entrant, Run | Exception]) -> None:
         with self._changed:

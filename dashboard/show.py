@@ -18,16 +18,15 @@ from bayeslens.errors import InputError
 from bayeslens.figures.style import PLOTLY_CONFIG
 from bayeslens.files.spreadsheet import defuse, defused_note, to_csv
 
-_MARKUP = re.compile(
-    r"[\\`*\[\]<>$~|#@]|&\S|www\.|:\S|--|(?<![^\W_])_|_(?![^\W_])|^[-+]$", re.IGNORECASE
-)
+_MARKUP = re.compile(r"[\\`*\[\]<>$~|#@]|&\S|www\.|:\S|--|(?<![^\W_])_|_(?![^\W_])", re.IGNORECASE)
+_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |$)")
 _REFUSAL = "refused change"
 
 
 def literal(text: object) -> str:
     """Markdown that shows the text as it is. Only a code span stops links, emoji and arrows."""
     words = [_code_span(word) if _MARKUP.search(word) else word for word in str(text).split()]
-    return re.sub(r"^(\d+)([.)])", r"\1\\\2", " ".join(words))  # or it would start a list
+    return _LIST_MARK.sub(r"\1\\\2", " ".join(words))
 
 
 def _code_span(word: str) -> str:

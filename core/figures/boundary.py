@@ -15,7 +15,6 @@ _PLATE = "rgba(255,255,255,0.75)"
 PALEST, DEEPEST = 0.04, 0.42
 HOVER_STEPS = 40
 MAX_LEGEND = 10  # more classes would crowd out the plot, whose regions carry their names
-SMALLEST_NAMED_REGION = 0.04  # the room around a region's name, as a share of the plot's side
 
 
 def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> go.Figure:
@@ -56,7 +55,7 @@ def _edges(axis: Axis) -> np.ndarray[Any, Any]:
 
 
 def _axis(axis: Axis) -> dict[str, Any]:
-    title = {"text": escape(shorten([axis.name], 40)[0]), "standoff": 6}
+    title = {"text": escape(shorten([axis.name], 40)[0]), "standoff": 10}
     span = [axis.grid[0], axis.grid[-1]]
     shared = {"title": title, "range": span, "showgrid": False, "zeroline": False}
     return shared | (ticks(axis.labels, 16) if axis.labels else {})
@@ -119,11 +118,15 @@ def _notes(boundary: Boundary, names: list[str]) -> dict[str, Any]:
     }
 
 
+def _jittered(boundary: Boundary) -> list[np.ndarray[Any, Any]]:
+    """The points' x and y, spread within their labels."""
+    jitter = np.random.default_rng(0).uniform(-0.32, 0.32, (2, len(boundary.points)))
+    axes = zip("xy", (boundary.x, boundary.y), jitter, strict=True)
+    return [boundary.points[on].to_numpy() + shift * bool(axis.labels) for on, axis, shift in axes]
+
+
 def _points(boundary: Boundary, names: list[str], colours: list[str]) -> list[dict[str, Any]]:
-    points = boundary.points
-    jitter = np.random.default_rng(0).uniform(-0.32, 0.32, (2, len(points)))
-    x = points["x"].to_numpy() + jitter[0] * bool(boundary.x.labels)
-    y = points["y"].to_numpy() + jitter[1] * bool(boundary.y.labels)
+    points, (x, y) = boundary.points, _jittered(boundary)
     size = 9 if len(points) < 50 else 7 if len(points) < 400 else 5
     rim = {"color": "rgba(255,255,255,0.7)", "width": 0.6}
     truth = points["truth"].to_numpy()
@@ -140,15 +143,21 @@ def _points(boundary: Boundary, names: list[str], colours: list[str]) -> list[di
 
 
 def _region_names(boundary: Boundary, names: list[str]) -> list[dict[str, Any]]:
-    """Each class's name, at the roomiest spot of its regions."""
+    """Each class's name, at the spot of its regions that is clearest of borders and points."""
     side = 60
     xs, ys = (np.linspace(axis.grid[0], axis.grid[-1], side) for axis in (boundary.x, boundary.y))
     columns, rows = boundary.x.grid.searchsorted(xs), boundary.y.grid.searchsorted(ys)
     decided, notes = boundary.decided[np.ix_(rows, columns)], []
+    x, y = _jittered(boundary)
+    empty = np.ones_like(decided, bool)
+    empty[ys.searchsorted(y), xs.searchsorted(x)] = False
+    # A name is wider than it is tall, so a step across counts for less.
+    clear = distance_transform_edt(empty, sampling=(1, 0.5))
     for place in np.unique(decided):
-        room = distance_transform_edt(np.pad(decided == place, 1))[1:-1, 1:-1]
-        row, column = np.unravel_index(room.argmax(), room.shape)
-        if room[row, column] >= SMALLEST_NAMED_REGION * side:
+        room = distance_transform_edt(np.pad(decided == place, 1), sampling=(1, 0.5))[1:-1, 1:-1]
+        fits = room >= side * (0.02 + 0.003 * min(len(names[place]), 12))
+        row, column = np.unravel_index((fits * (np.minimum(room, clear) + 1)).argmax(), room.shape)
+        if fits.any():
             text = f"<b>{names[place]}</b>"
             spot = {"x": xs[column], "y": ys[row], "showarrow": False, "borderpad": 2}
             notes.append(spot | {"text": text, "font": {"color": "#1B2433"}, "bgcolor": _PLATE})

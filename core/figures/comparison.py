@@ -26,7 +26,7 @@ def leaderboard_figure(comparison: Comparison, highlight: str | None = None) -> 
         folds.ravel(),
         np.add.outer(np.linspace(-0.18, 0.18, len(folds)) * (len(folds) > 1), rows).ravel(),
         "Each fold",
-        {"size": 5, "color": [translucent(colour, 0.45) for colour in colours] * len(folds)},
+        {"size": 5, "color": [translucent(colour, 0.6) for colour in colours] * len(folds)},
     )
     marker = {"size": 18, "symbol": "line-ns", "line": {"color": colours, "width": 3}}
     overall = _dots(board[comparison.metric], rows, "Overall", marker)

@@ -149,4 +149,4 @@ def _line(x: Any, y: Any, name: str, colour: str, **more: Any) -> go.Scatter:
 
 
 def _titled(name: str) -> dict[str, Any]:
-    return {"title": {"text": escape(shorten([name], 48)[0]), "standoff": 6}}
+    return {"title": {"text": escape(shorten([name], 48)[0]), "standoff": 12}}

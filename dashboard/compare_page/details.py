@@ -19,7 +19,8 @@ NEIGHBOURS = "Nearest neighbours"
 
 def chosen_models(work: Workspace) -> list[str]:
     """The default models and those that the visitor added. The active one is always there."""
-    wanted = {*default_models(work.experiment().has_numbers), *_added(work), work.active}
+    _added(work).add(work.active)  # so that its row stays when another row is clicked
+    wanted = {*default_models(work.experiment().has_numbers), *_added(work)}
     return [key for key in MODELS if key in wanted]
 
 
@@ -39,8 +40,6 @@ def models(work: Workspace, comparison: Comparison) -> None:
         _added(work).intersection_update(keys)
         _added(work).update(keys)
 
-    # So that its row stays when another row is clicked.
-    _added(work).update({work.active}.intersection(others))
     show.control(
         st.pills,
         "Add to the leaderboard, on the same folds",

@@ -62,7 +62,7 @@ def draw(work: Workspace, comparison: Comparison) -> None:
         )
         ranked = METRICS[comparison.metric].title
         why = ", since one class is rare" * (comparison.unbalanced and not comparison.rank_by)
-        st.caption(f"Ranked by {ranked}{why}. Click a row to make that model the active one.")
+        st.caption(f"{ranked} sets the order{why}. Click a row to make that model the active one.")
     with chart:
         show.figure(leaderboard_figure(comparison, work.active), "leaderboard")
     for note in comparison.notes:

@@ -42,8 +42,10 @@ def natural_partner(x: str, y: str) -> str:
 def held_values(others: list[str]) -> dict[str, float | str | None]:
     """Typical values, with those that the visitor chose to change."""
     columns = {column.name: column for column in data.cases.columns}
-    usual = "; ".join(f"{name}: {typical[name]}" for name in others[:12]) + "…" * (len(others) > 12)
-    st.caption(show.literal(f"The other columns are held at their typical values. {usual}"))
+    typed = [(name, typical[name]) for name in others[:12]]
+    usual = "; ".join(f"{name}: {v if isinstance(v, str) else f'{v:.10g}'}" for name, v in typed)
+    more = "; …" * (len(others) > len(typed))
+    st.caption(show.literal(f"Unless changed, the rest are held at typical values: {usual}{more}"))
     changed = st.multiselect(
         "Hold at another value",
         others,

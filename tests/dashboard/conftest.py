@@ -1,0 +1,154 @@
+"""`app` is the dashboard without a browser. `visitor` is a real Chromium page on a real server."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import closing
+from importlib.resources import files
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from streamlit.testing.v1 import AppTest
+
+from bayeslens.dashboard.workspace import Source, Workspace
+
+QUIET_BROWSER = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE = 120  # seconds, enough for a first compilation on a busy machine
+
+
+class App:
+    """`test` is Streamlit's AppTest, and `work` the visitor's workspace."""
+
+    def __init__(self, source, active="hc", **model_settings):
+        self.work = Workspace()
+        self.work.load(Source.sample(source) if isinstance(source, str) else source)
+        self.work.change(model=model_settings)
+        self.work.active = active
+        script = files("bayeslens.dashboard") / "app.py"
+        self.test = AppTest.from_file(str(script), default_timeout=PATIENCE)
+        self.test.session_state["workspace"] = self.work
+        self.run()
+
+    def open(self, page, **state):
+        self.test.switch_page(f"views/{page}.py")
+        for key, value in state.items():
+            self.test.session_state[key] = value
+        return self.run()
+
+    def run(self):
+        """Runs the page until its comparisons have finished, and fails on an exception."""
+        tabs = {key: tab for key, tab in self.test.session_state.items() if key.endswith("-tab")}
+        self.test.run()
+        while self.test.get("progress") and not self.test.exception:
+            for purpose, contest in self.work.visit.contests.items():
+                assert not contest.standing((self.work.visit, purpose), PATIENCE).pending
+            for key, tab in tabs.items():  # AppTest does not remember an open tab
+                self.test.session_state[key] = tab
+            self.test.run()
+        assert not self.test.exception
+        return self.test
+
+
+@pytest.fixture
+def app():
+    """Call it with a sample's key or a Source."""
+    return App
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+        with closing(launched):
+            yield launched
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    """The address of one dashboard, shared by all the browser tests."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    start = "import sys; from bayeslens.launch import launch; launch(sys.argv[1:])"
+    flags = ["--server.port", str(port), "--server.headless", "true"]
+    with subprocess.Popen([sys.executable, "-c", start, *flags]) as process:
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while not _listens(port):
+                assert process.poll() is None, "The server stopped."
+                assert time.monotonic() < deadline, "The server did not start."
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Visitor:
+    """What a person does on the pages. `page` is Playwright's."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def settle(self):
+        self.page.wait_for_timeout(300)
+        expect(self.page.get_by_test_id("stProgress")).to_have_count(0)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+
+    def open(self, title):
+        self.page.get_by_role("link", name=title).first.click()
+        self.settle()
+
+    def upload(self, name, content):
+        file = {"name": name, "mimeType": "text/csv", "buffer": content}
+        self.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+        self.settle()
+
+    def box(self, label):
+        return self.page.get_by_role("combobox", name=label).first
+
+    def choose(self, label, option):
+        self.box(label).click()
+        self.box(label).fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def click_node(self, name):
+        label = self.page.locator(".shape-label-text").get_by_text(name, exact=True)
+        label.hover(force=True)
+        self.page.wait_for_timeout(200)  # plotly clicks on what it last saw under the pointer
+        label.click(force=True)
+        self.settle()
+
+
+@pytest.fixture
+def visitor(browser, server):
+    """On the opening page. The test fails if a page crashes or calls another host."""
+    expect.set_options(timeout=PATIENCE * 1000)
+    hosts = set()
+    with closing(browser.new_context(viewport={"width": 1280, "height": 720})) as context:
+        page = context.new_page()
+        page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+        page.goto(server)
+        expect(page.locator(".js-plotly-plot").first).to_be_visible()
+        yield Visitor(page)
+        assert page.get_by_test_id("stException").count() == 0
+    assert hosts - {None} == {"127.0.0.1"}

@@ -1,0 +1,106 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bayeslens.catalogue import MODELS
+from bayeslens.dashboard.compare_page.details import TABS
+from bayeslens.dashboard.workspace import Source
+from bayeslens.sample_data import SAMPLES
+
+
+def charts(page):
+    return [json.loads(chart.proto.spec) for chart in page.get("plotly_chart")]
+
+
+def upload(frame):
+    return Source.upload("own.csv", frame.to_csv(index=False).encode())
+
+
+@pytest.mark.parametrize("key", MODELS)
+def test_every_model_on_every_page(app, key):
+    visit = app("penguins", key)
+    assert MODELS[key].title in visit.test.dataframe[0].value["Model"].tolist()
+    network = visit.open("network")
+    assert not network.error
+    if MODELS[key].bayesian:
+        assert len(charts(network)) >= 2
+    else:
+        assert "has no network" in network.info[0].value
+    for way, words in [("Refit", "Refitted"), ("Slice", "A slice")]:
+        page = visit.open("boundaries", **{"boundary-way": way})
+        title = charts(page)[0]["layout"]["title"]["text"]
+        assert MODELS[key].title in title
+        assert words in title
+        assert not page.error
+
+
+@pytest.mark.parametrize("key", ["wheat", "risk", "height_weight", "three_class"])
+def test_tiny_tables_on_every_page(app, key):
+    visit = app(key, smoothing=0)
+    assert SAMPLES[key].target in visit.test.title[0].value
+    for page in ("compare", "network", "boundaries"):
+        shown = visit.open(page)
+        assert not shown.error
+        assert charts(shown) or "two columns" in shown.info[0].value
+
+
+@pytest.mark.parametrize("title", TABS)
+def test_every_tab_of_compare(app, title):
+    page = app("iris").open("compare", **{"compare-tab": title})
+    filled = [tab.label for tab in page.tabs if tab.children]
+    assert filled == [title]
+    assert not page.error
+
+
+def test_a_further_model_is_one_click_away(app):
+    visit = app("iris")
+    assert "KDB" not in visit.test.dataframe[0].value["Model"].tolist()
+    visit.test.button_group(key="added-models").set_value(["kdb"])
+    assert "KDB" in visit.run().dataframe[0].value["Model"].tolist()
+
+
+def test_two_numbers_open_on_bell_curves_beside_bins(app):
+    titles = [chart["layout"]["title"]["text"] for chart in charts(app("iris").open("boundaries"))]
+    assert [title.split("<br>")[0] for title in titles] == ["Hill climbing", "Gaussian naive Bayes"]
+
+
+def test_a_gaussian_node_shows_its_moments(app):
+    visit = app("height_weight", "gnb")
+    visit.open("network").selectbox(key="node").set_value("height")
+    female = visit.run().dataframe[0].value.iloc[0]
+    assert female[["mean", "std"]].tolist() == pytest.approx([5.4175, 0.3118092])
+
+
+@pytest.mark.parametrize("numeric", ["bins", "gaussian"])
+def test_every_node_of_a_free_network(app, numeric):
+    visit = app("penguins", class_arcs="learned", numeric=numeric)
+    for name in visit.open("network").selectbox(key="node").options:
+        visit.test.selectbox(key="node").set_value(name)
+        page = visit.run()
+        assert page.subheader[0].value.startswith(name)
+        assert not page.error
+
+
+def test_a_text_node_shows_its_telling_words(app):
+    rng = np.random.default_rng(0)
+    filler = ["the", "a", "we", "you", "will", "see", "it", "at", "on", "today", "soon", "then", "now", "and", "for", "with", "this", "that"]
+    messages = [" ".join([word, *rng.choice(filler, 9)]) for word in ["prize", "lunch"] * 40]
+    page = app(upload(pd.DataFrame({"message": messages, "class": ["spam", "ham"] * 40})))
+    words = page.open("network").dataframe[0].value.groupby("class")["word"].first()
+    assert words.to_dict() == {"ham": "lunch", "spam": "prize"}
+
+
+def test_a_class_that_cannot_be_used_gets_a_message_on_each_page(app):
+    visit = app("iris")
+    visit.test.selectbox(key="class-column").set_value("petal length (cm)")
+    visit.run()
+    for page in ("compare", "network", "boundaries"):
+        assert "continuous measurement" in visit.open(page).error[0].value
+
+
+def test_a_model_that_fails_leaves_the_others_standing(app):
+    page = app("risk", required=[("history", "debt"), ("debt", "history")]).test
+    assert "cycle" in page.error[0].value
+    assert {"Naive Bayes", "TAN"} <= set(page.dataframe[0].value["Model"])
