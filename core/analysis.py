@@ -23,22 +23,23 @@ if TYPE_CHECKING:
 
 
 def read(source: Source, settings: Settings, name: str | None = None) -> Table:
-    """The table as the settings say to read it. Choices for columns it lacks become a note."""
+    """The table as the settings say to read it. Roles for columns that it lacks are ignored."""
     options = settings.reading.model_dump(exclude_none=True)
     try:
-        table = read_table(source, name=name, roles=_roles(settings), **options)
+        return read_table(source, name=name, roles=_roles(settings), **options)
     except InputError:
         if not _roles(settings):
             raise
-        # A role may be for a column that is gone, which only the file's own names can tell.
-        columns = read_table(source, name=name, **options).roles
-        table = read_table(
-            source, name=name, roles=_roles(settings.for_columns(columns)), **options
-        )
-    if gone := settings.absent_from(table.roles):
-        note = f"The settings name {listed(gone, 12)}, which this table lacks: those are ignored."
-        return replace(table, notes=[*table.notes, note])
-    return table
+    # A role may be for a column that is gone, which only the file's own names can tell.
+    columns = read_table(source, name=name, **options).roles
+    return read_table(source, name=name, roles=_roles(settings.for_columns(columns)), **options)
+
+
+def absent_notes(table: Table, settings: Settings) -> list[str]:
+    gone = settings.absent_from(table.roles)
+    return (
+        [f"The table lacks {listed(gone, 12)}: the settings for that are ignored."] if gone else []
+    )
 
 
 def class_column(table: Table, settings: Settings) -> str:
@@ -69,9 +70,17 @@ def experiment(table: Table, settings: Settings, test: Table | None = None) -> "
 
     target = class_column(table, settings)
     settings = settings.model_copy(update={"target": target})
-    frame, columns = prepare(table, settings), settings.for_columns(table.roles).columns
+    fitted = settings.for_columns(table.roles)
+    # A column that splits the rows is no predictor just because it was given a role.
+    splitting = {settings.split.group, settings.split.time}
+    undecided = [
+        name for name, choice in fitted.columns.items() if name in splitting and choice.use is None
+    ]
+    frame, columns = prepare(table, settings), fitted.with_columns(undecided, use=False).columns
     held_out = test and prepare(test, settings.model_copy(update={"drop_duplicates": False}))
-    return Experiment(frame, target, settings.split, columns, held_out)
+    trial = Experiment(frame, target, settings.split, columns, held_out)
+    trial.notes += absent_notes(table, settings)
+    return trial
 
 
 def comparison(

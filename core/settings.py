@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -88,11 +88,19 @@ class Settings(_Choices):
 
     def with_column(self, column: str, **changes: Any) -> Self:
         """A checked copy with other choices for one column; see `ColumnChoice`."""
-        choices = self.changed(
-            columns={**self.columns, column: dict(self.choice(column)) | changes}
-        )
-        kept = {name: choice for name, choice in choices.columns.items() if choice != _NO_CHOICE}
+        return self.with_columns([column], **changes)
+
+    def with_columns(self, columns: Iterable[str], **changes: Any) -> Self:
+        given = {name: dict(self.choice(name)) | changes for name in columns}
+        choices = self.changed(columns={**self.columns, **given}).columns
+        kept = {name: choice for name, choice in choices.items() if choice != _NO_CHOICE}
         return self.model_copy(update={"columns": kept})
+
+    def with_merged(self, column: str, labels: Collection[str], name: str) -> Self:
+        """A copy in which these labels, which may come from earlier merges, become one."""
+        earlier = self.choice(column).merge
+        merge = {old: name if new in labels else new for old, new in earlier.items()}
+        return self.with_column(column, merge=dict.fromkeys(labels, name) | merge)
 
     def absent_from(self, columns: Iterable[str]) -> list[str]:
         """The columns that have a choice or an arc here, but are not among those given."""
@@ -196,6 +204,10 @@ def parse_cuts(text: str) -> tuple[float, ...]:
             f"{quoted(text)} is not a list of numbers. Write cut points like 25, 35, 50."
         )
     return tuple(cuts)
+
+
+def write_cuts(cuts: Iterable[float]) -> str:
+    return ", ".join(f"{cut:.15g}" for cut in cuts)
 
 
 def _fault(error: ValidationError) -> str:

@@ -30,9 +30,10 @@ page = st.navigation(PAGES, position="top")
 
 # Imported only now, so that the visitor sees something while pandas and scikit-learn load.
 with st.sidebar, st.spinner("Starting BayesLens…"):
-    from bayeslens.dashboard import show, sidebar, workspace
+    from bayeslens.dashboard import sidebar, workspace
+    from bayeslens.dashboard.data_page import target
 
 with workspace.page_run():
     sidebar.draw()
-    with show.messages():
+    with target.messages(workspace.current()):
         page.run()

@@ -10,6 +10,7 @@ from bayeslens.errors import InputError
 from bayeslens.sample_data import SAMPLES
 
 from . import show, workspace
+from .data_page import reading, target
 from .workspace import Source, Workspace
 
 OWN_TABLE = "own table"
@@ -17,7 +18,7 @@ TEXTBOOK_PSEUDO_COUNT = 1.0
 BINNINGS = {"mdl": "Where the class changes", "quantile": "Equal counts", "width": "Equal widths"}
 NUMERICS = {"bins": "Bins", "gaussian": "Bell curves"}
 CRITERIA = {"bic": "BIC", "aic": "AIC", "bdeu": "BDeu", "k2": "K2"}
-CLASS_ARCS = {"all": "To every column", "learned": "Learned (a free network)"}
+CLASS_ARCS = {"all": "Naive Bayes plus arcs", "learned": "Free network"}
 
 
 def draw() -> None:
@@ -37,6 +38,7 @@ def draw() -> None:
                 options=columns,
                 help="The column to predict.",
             )
+            target.shortcut(work)
         show.control(
             st.selectbox,
             "Active model",
@@ -73,13 +75,17 @@ def _choose_table(work: Workspace, notice: Any) -> None:
         help="CSV, Excel, Parquet or ARFF. It stays in memory, and only you see it.",
     )
     if st.session_state.get("upload_waiting") and (file := st.session_state["upload"]):
+        source = Source.upload(file.name, file.getvalue())
         try:
             with st.spinner("Reading the table…"):
-                work.load(Source.upload(file.name, file.getvalue()))
+                work.load(source)
         except InputError as error:
+            reading.remember_refused(work, source)
             kept = f"{error} Still showing {work.source.name}."
             notice.error(show.literal(kept), icon=":material/error:")
     st.session_state["upload_waiting"] = False
+    with notice:
+        reading.second_try(work, wanted=bool(st.session_state["upload"]))
 
     def switch(key: str) -> None:
         if key == OWN_TABLE and work.own:
@@ -112,7 +118,7 @@ def _model_settings(work: Workspace) -> None:
     st.caption("Hill climbing")
     _choice("Score", "criterion", CRITERIA, "What an arc must improve. BIC keeps the fewest.")
     note = "In a free network the class is a node like any other, and some columns may not matter."
-    _choice("Arcs from the class", "class_arcs", CLASS_ARCS, note)
+    _choice("Structure", "class_arcs", CLASS_ARCS, note)
     note = "The most parents that a column may have, besides the class."
     _setting(st.number_input, "Parent limit", "max_parents", note, min_value=0, placeholder="None")
     note = "Steps without gain to take past the best network, in search of a better one."

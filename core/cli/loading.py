@@ -1,6 +1,6 @@
 """From the shared options to a table and its settings."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 def load_table(file: Path, reading: ReadingFlags) -> Table:
     """The table alone. Without a settings file, this loads none of the models' libraries."""
     if reading.settings:
-        return load(file, reading, ColumnFlags())[0]
+        from ..analysis import absent_notes
+
+        table, settings = load(file, reading, ColumnFlags())
+        return replace(table, notes=table.notes + absent_notes(table, settings))
     return read_table(file, roles=_roles(reading), **_read_options(reading))
 
 

@@ -75,7 +75,8 @@ def _giveaways(data: Dataset, tables: dict[str, Ints]) -> Iterator[Finding]:
         yield Finding(
             "giveaway",
             f"{listed(found)} {gives} the class away: alone, {it} tells "
-            f"{quoted(data.schema.target)} in {share}. Leave out what would not be known at the time of predicting.",
+            f"{quoted(data.schema.target)} in {share}. Leave out what would not be known "
+            "at the time of predicting.",
             tuple(found),
             tuple(found),
         )

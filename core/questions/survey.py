@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..arrays import Ints
 from ..encoding.choices import ColumnChoices
-from ..encoding.columns import Numbers
+from ..encoding.columns import Column, Numbers
 from ..encoding.cuts import Binning
 from ..encoding.dataset import Dataset, make_dataset
 from ..encoding.encoded import Encoded, encode_training
-from ..encoding.variables import Discrete
+from ..encoding.fields import Field
+from ..encoding.variables import Bins, Discrete
 from ..errors import InputError
 from ..evaluation.experiment import find_column
 from ..reading.wording import counted, listed, quoted
@@ -76,14 +77,20 @@ class Survey:
         be 0. It covers the `most` best columns of the ranking."""
         return dependence_given_class(self._encoded, self.ranking.index[:most].tolist())
 
-    def counts(self, column: str) -> pd.DataFrame:
-        """The rows of each class in each of a column's bins or labels."""
-        if column not in self._tables:
-            why = self.data.schema.unused.get(column)
+    def column(self, name: str) -> tuple[Field, Column]:
+        """How a column with bins or labels is read, and its cells."""
+        if name not in self._tables:
+            why = self.data.schema.unused.get(name)
             raise InputError(
-                f"{quoted(column)} has no bins or labels{f' ({why})' if why else ''}. "
+                f"{quoted(name)} has no bins or labels{f' ({why})' if why else ''}. "
                 f"Choose from {listed(self._tables, 30)}."
             )
+        node = [field.name for field in self.data.schema.fields].index(name)
+        return self.data.schema.fields[node], self.data.cases.columns[node]
+
+    def counts(self, column: str) -> pd.DataFrame:
+        """The rows of each class in each of a column's bins or labels."""
+        self.column(column)
         states, counts = self._tables[column]
         return pd.DataFrame(counts, pd.Index(states, name=column), self._classes)
 
@@ -102,15 +109,14 @@ class Survey:
 
     def cuts(self, column: str) -> tuple[float, ...] | None:
         """Where a number is cut, by choice or as found. Other columns give None."""
-        for field, variable in zip(self.data.schema.fields, self._encoded.variables, strict=True):
-            if field.name == column:
-                return field.cuts or getattr(variable, "cuts", None)
-        return None
+        field = self.column(column)[0]
+        variable = self._encoded.variables[self.data.schema.fields.index(field)]
+        return variable.cuts if isinstance(variable, Bins) else field.cuts
 
     def distribution(self, column: str) -> pd.DataFrame:
         """Like `counts`, but a number has narrow, even bins, indexed by their middles. The outer
         two also hold the farthest values, up to one in two hundred each."""
-        cells = next((cells for cells in self.data.cases.columns if cells.name == column), None)
+        cells = self.column(column)[1]
         if not isinstance(cells, Numbers):
             return self.counts(column)
         known = ~np.isnan(cells.values)

@@ -1,7 +1,31 @@
-"""What is in the table?"""
+"""What is in the table, and what should be mended before modelling it?"""
+
+import streamlit as st
 
 from bayeslens.dashboard import show, workspace
+from bayeslens.dashboard.data_page import bins, columns, files, overview, reading, target
 
-table = workspace.current().table()
-show.heading("What is in the table?", table.name)
-show.table(table.frame.head(100), "preview", hide_index=True)
+TABS = {
+    "Overview": overview.draw,
+    "Columns": columns.draw,
+    "Distributions and bins": bins.draw,
+    "Dependence": overview.dependence,
+    "Class": target.draw,
+    "Reading": reading.draw,
+}
+
+work = workspace.current()
+with st.container(horizontal=True, vertical_alignment="center"):
+    overview.heading(work)
+    reading.sheet_picker(work)
+    files.paste(work)
+    files.settings_file(work)
+with st.container(gap="xsmall"):
+    files.report()
+    overview.advice(work)
+
+tabs = st.tabs(list(TABS), key="data-tab", on_change="rerun")
+for tab, draw in zip(tabs, TABS.values(), strict=True):
+    if tab.open:
+        with tab, show.messages():
+            draw(work)

@@ -1,0 +1,89 @@
+"""One column against the class, with the analyst's own bins and merged labels."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bayeslens.encoding.columns import Labels
+from bayeslens.encoding.labels import label_text
+from bayeslens.figures.columns import distribution_figure, rates_figure
+from bayeslens.settings import parse_cuts, write_cuts
+
+from .. import show
+from ..workspace import Workspace
+from . import merging
+from .surveying import regroup, survey_if_possible
+
+_WOE = (
+    "Weight of evidence: above 0 the bin speaks for this class, and below 0 against it. It is "
+    "ln P(bin | class) / P(bin | other classes)."
+)
+
+
+def draw(work: Workspace) -> None:
+    if not (found := survey_if_possible(work)):
+        return
+    if found.ranking.empty:
+        st.caption("Only text is in use, which has no bins.")
+        return
+    # The choice is kept here, since a selectbox forgets it when its options change order.
+    names, key = found.ranking.index.tolist(), f"column in view {work.source.digest}"
+    if st.session_state.get(key) not in names:
+        st.session_state[key] = names[0]
+    name = st.session_state[key]
+    field, cells = found.column(name)
+    picker, editor = st.columns([2, 3], gap="medium")
+    with picker:
+        show.control(
+            st.selectbox,
+            "Column",
+            name,
+            lambda chosen: st.session_state.update({key: chosen}),
+            key="column-in-view",
+            options=names,
+            help="The columns in use, the most telling first.",
+        )
+    if field.role == "number":
+        with editor:
+            _own_cuts(work, name, found.cuts(name) or ())
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        spread = work.memo(
+            ("distribution", found, name), lambda: found.distribution(name), models=False
+        )
+        show.figure(distribution_figure(spread), "distribution-by-class")
+    with right:
+        show.figure(rates_figure(found.counts(name)), "class-rates")
+    frame, config = _flat(found.bins(name), "Bin" if field.role == "number" else "Label")
+    show.table(frame, "bins", hide_index=True, column_config=config)
+    if field.role != "number" and isinstance(cells, Labels):
+        merging.draw(work, field.source, list(cells.labels))
+
+
+def _own_cuts(work: Workspace, name: str, in_force: tuple[float, ...]) -> None:
+    show.control(
+        st.text_input,
+        "Your own cut points",
+        write_cuts(work.settings.choice(name).cuts or ()),
+        lambda text: regroup(work, name, work.settings.with_column(name, cuts=parse_cuts(text))),
+        key="own-cuts",
+        placeholder=f"Automatic: {write_cuts(in_force)}",
+        help="Such as 25, 35, 50. Every model then uses them, and a value on a cut falls in the "
+        "bin below. Clear this for automatic bins.",
+    )
+
+
+def _flat(bins: pd.DataFrame, kind: str) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """With two classes, one weight of evidence is enough: the other is its negative."""
+    frame = {kind: bins.index, "Rows": bins["rows"].to_numpy()}
+    config: dict[str, Any] = {"Rows": st.column_config.NumberColumn(format="localized")}
+    weights = bins["woe"].iloc[:, 1:] if bins["woe"].shape[1] == 2 else bins["woe"]
+    for label, rates in bins["rate"].items():
+        frame[title := f"Share of {label_text(label)}"] = 100 * rates.to_numpy()
+        config[title] = st.column_config.NumberColumn(format="%.1f%%")
+    for label, values in weights.items():
+        frame[title := f"Weight of evidence for {label_text(label)}"] = values.to_numpy()
+        config[title] = st.column_config.NumberColumn(format="%+.2f", help=_WOE)
+    return pd.DataFrame(frame), config

@@ -1,0 +1,159 @@
+"""The top of the page, and the tabs that only show things."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from bayeslens.errors import InputError
+from bayeslens.figures.columns import balance_figure
+from bayeslens.figures.dependence import dependence_figure, ranking_figure
+from bayeslens.questions.findings import Finding
+from bayeslens.reading.wording import counted, listed, quoted
+
+from .. import show
+from ..workspace import Workspace
+from . import target
+from .surveying import survey, survey_if_possible
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 200
+NOTES_SHOWN = 2
+Number = st.column_config.NumberColumn
+
+
+def heading(work: Workspace) -> None:
+    n_rows, n_columns = work.table().frame.shape
+    detail = f"{work.source.name}: {counted(n_rows, 'row')}, {counted(n_columns, 'column')}."
+    with suppress(InputError):
+        schema = work.experiment().data.schema
+        used = len({field.source for field in schema.fields})
+        detail += f" {quoted(schema.target)} is predicted from {used:,} of them."
+    show.heading("What is in the table?", detail)
+
+
+def advice(work: Workspace) -> None:
+    """What stops the analysis, what could spoil it, and what was guessed."""
+    notes = work.table().notes
+    with target.messages(work):
+        with st.spinner("Checking the table…"):
+            found = survey(work)
+            findings = found.warnings
+        if target.should_cut(work):
+            target.offer(work)
+            findings = [finding for finding in findings if finding.kind != "small classes"]
+        for finding in findings:
+            _warn(work, finding)
+        if found.rows_without_class:
+            notes = [f"Rows without a class are set aside: {found.rows_without_class:,}.", *notes]
+    if work.settings.drop_duplicates:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            dropped = len(work.table().frame) - len(work.frame())
+            st.caption(f"Dropped {counted(dropped, 'repeated row')}.", width="content")
+            undo = {"drop_duplicates": False}
+            st.button("Keep them", on_click=work.change, kwargs=undo, type="tertiary")
+    if notes:
+        more = " More under Reading." * (len(notes) > NOTES_SHOWN)
+        st.caption(show.literal(" ".join(notes[:NOTES_SHOWN]) + more))
+
+
+def _warn(work: Workspace, finding: Finding) -> None:
+    def leave_out() -> None:
+        work.load(work.source, work.settings.with_columns(finding.leave_out, use=False))
+
+    def go_to(tab: str) -> None:
+        st.session_state["data-tab"] = tab
+
+    names = finding.leave_out
+    one = len(names) == 1 and len(names[0]) < 20
+    label, action = {
+        "duplicates": ("Drop repeats", lambda: work.change(drop_duplicates=True)),
+        "small classes": ("Merge classes", lambda: go_to("Class")),
+        "identifier": ("See the roles", lambda: go_to("Columns")),
+    }.get(
+        finding.kind, (f"Leave out {names[0] if one else counted(len(names), 'column')}", leave_out)
+    )
+    message, offer = st.columns([4, 1], vertical_alignment="center")
+    if finding.kind in ("giveaway", "duplicates"):
+        message.warning(show.literal(finding.message), icon=":material/warning:")
+    else:
+        message.info(show.literal(finding.message), icon=":material/info:")
+    offer.button(
+        show.literal(label),
+        key=f"offer-{finding.kind}",
+        on_click=action,
+        help=show.literal(listed(names, 30)) if names and not one else None,
+        width="stretch",
+    )
+
+
+def draw(work: Workspace) -> None:
+    with suppress(InputError):  # the rows are worth seeing without a class too
+        found = survey(work)
+        left, right = st.columns(2, gap="medium")
+        with left, st.container(gap=None):
+            st.markdown(f"**Classes** of {show.literal(found.data.schema.target)}")
+            show.figure(balance_figure(found.balance), "class-balance")
+        if len(found.ranking):
+            with right, st.container(gap=None):
+                st.markdown("**Most telling columns**", help=_SHARE)
+                most = min(max(5, len(found.balance)), 15)
+                show.figure(ranking_figure(found.ranking, most), "most-telling-columns")
+    frame = work.table().frame
+    shown = frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    dates = {
+        name: st.column_config.DateColumn()
+        for name, cells in shown.items()
+        if cells.dtype.kind == "M" and cells.dt.normalize().equals(cells)
+    }
+    # A grid is sent every label of a category, shown or not.
+    labels = dict.fromkeys(shown.select_dtypes("category"), "str")
+    show.table(
+        shown.astype(labels),
+        hide_index=True,
+        height=min(320, 38 + 35 * len(shown)),
+        column_config=dates,
+    )
+    if shown.shape != frame.shape:
+        columns = f" and {PREVIEW_COLUMNS} columns" * (shown.shape[1] < frame.shape[1])
+        st.caption(f"The first {len(shown)} rows{columns}, as they were read.")
+
+
+_SHARE = "How much of the uncertainty about the class a column removes on its own."
+_RANKING = {
+    "share": st.column_config.ProgressColumn(
+        "Uncertainty removed", help=_SHARE, format="percent", min_value=0, max_value=1
+    ),
+    "information": Number("Mutual information", help="With the class, in bits.", format="%.3f"),
+    "chi_square": Number("Chi-square", help="Pearson's test of independence.", format="%,.1f"),
+    "p_value": Number(
+        "p-value",
+        help="Too small for a number whose bins were cut where the class changes.",
+        format="%.3f",
+    ),
+    "information_value": Number(
+        "Information value",
+        help="As in credit scoring: under 0.02 is of no use, and over 0.3 is strong.",
+        format="%.3f",
+    ),
+}
+
+
+def dependence(work: Workspace) -> None:
+    if not (found := survey_if_possible(work)):
+        return
+    ranking = found.ranking
+    st.markdown("**On the class**")
+    order = [name for name in _RANKING if name in ranking]
+    height = min(38 + 35 * len(ranking), 283)
+    config = _RANKING | {"_index": st.column_config.TextColumn("Column")}
+    show.table(ranking[order], "column-ranking", column_config=config, height=height)
+    if len(ranking) < 2:
+        return
+    matrix = work.memo(("dependence", found), found.dependence, models=False)
+    st.markdown("**On each other, given the class**")
+    scope = f" These are the {len(matrix)} most telling columns." * (len(matrix) < len(ranking))
+    st.caption(
+        "Naive Bayes assumes that every cell is 0. A strong cell marks evidence that it counts "
+        f"twice, and where a learned arc can help.{scope}"
+    )
+    show.figure(dependence_figure(matrix), "dependence-given-class")
+    show.download(matrix, "dependence-given-class", index=True)

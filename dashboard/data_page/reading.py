@@ -1,0 +1,142 @@
+"""The reading options, for the table in view and for an upload that was refused."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from bayeslens.errors import InputError
+from bayeslens.questions.columns import describe_reading
+from bayeslens.reading import ReadOptions
+from bayeslens.reading.options import SEPARATORS, checked_options
+from bayeslens.settings import Settings
+
+from .. import show
+from ..workspace import Source, Workspace
+
+_REFUSED = "refused upload"  # its source, the options last tried, and the table in view
+_CHOICES = {
+    "separator": ("Separator", {mark: name.title() for name, mark in SEPARATORS.items()}),
+    "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
+    "date_order": ("Date order", {"day first": "Day first", "month first": "Month first"}),
+}
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gb18030", "cp949")
+
+
+def sheet_picker(work: Workspace) -> None:
+    table = work.table()
+    if len(table.sheets) > 1:
+        show.control(
+            st.selectbox,
+            "Sheet",
+            table.options.sheet,
+            lambda sheet: work.change(reading={"sheet": sheet, "header_row": None}),
+            key="sheet",
+            options=table.sheets,
+            format_func="Sheet: {}".format,
+            label_visibility="collapsed",
+            width=190,
+        )
+
+
+def draw(work: Workspace) -> None:
+    table = work.table()
+    st.caption(show.literal(f"Read with: {describe_reading(table)}."))
+    is_text = table.options.separator is not None or work.settings.reading.encoding is not None
+    _options(work.settings.reading, lambda **given: work.change(reading=given), "reading", is_text)
+    show.control(
+        st.toggle,
+        "Drop rows that repeat another in every column",
+        work.settings.drop_duplicates,
+        lambda on: work.change(drop_duplicates=on),
+        key="drop-duplicates",
+    )
+    if table.notes:
+        st.markdown("\n".join(f"- {show.literal(note)}" for note in table.notes))
+
+
+def remember_refused(work: Workspace, source: Source) -> None:
+    st.session_state[_REFUSED] = source, ReadOptions(), work.source
+
+
+def second_try(work: Workspace, wanted: bool) -> None:
+    """An upload that was refused may only need another separator, header row or encoding."""
+    source, tried, in_view = st.session_state.get(_REFUSED, (None, None, None))
+    if not wanted or in_view != work.source:
+        st.session_state.pop(_REFUSED, None)
+        return
+
+    def retry(**given: Any) -> None:
+        options = checked_options(dict(tried) | given)
+        st.session_state[_REFUSED] = source, options, in_view
+        try:
+            work.load(source, Settings(reading=options))
+        except InputError as error:
+            st.session_state["still refused"] = str(error)
+        else:
+            del st.session_state[_REFUSED]
+
+    with st.expander(show.literal(f"Try {source.name} with other reading options")):
+        _options(tried, retry, "retry", is_text=True)
+        if refusal := st.session_state.pop("still refused", None):
+            st.error(show.literal(refusal))
+
+
+def _options(given: ReadOptions, change: Callable[..., None], place: str, is_text: bool) -> None:
+    def control(widget: Any, label: str, name: str, value: Any, **options: Any) -> None:
+        def apply(chosen: Any) -> None:
+            change(**{name: None if chosen in ("", []) else chosen})
+
+        with next(cells):
+            options = {"placeholder": "Automatic"} | options
+            show.control(widget, label, value, apply, key=f"{place}-{name}", **options)
+
+    cells = iter([*st.columns(3), *st.columns(3)])
+    pick = partial(st.selectbox, index=None)  # a widget can be cleared only if it starts empty
+    for name, (label, titles) in _CHOICES.items():
+        if is_text or name != "separator":
+            value = getattr(given, name)
+            known = titles if value is None else {value: value} | titles
+            own = name == "separator"
+            control(
+                pick,
+                label,
+                name,
+                value,
+                options=list(known),
+                format_func=lambda mark, known=known: known.get(mark, mark),
+                accept_new_options=own,
+            )
+    note = "The row that holds the columns' names, counted from 1. Give 0 if there is none."
+    control(
+        partial(st.number_input, value=None),
+        "Header row",
+        "header_row",
+        given.header_row,
+        min_value=0,
+        help=note,
+    )
+    if is_text:
+        encodings = list(dict.fromkeys([*_ENCODINGS, *filter(None, [given.encoding])]))
+        note = "Change this if letters look wrong. You can type any other."
+        control(
+            pick,
+            "Encoding",
+            "encoding",
+            given.encoding,
+            options=encodings,
+            accept_new_options=True,
+            help=note,
+        )
+    markers = list(given.missing or ())
+    control(
+        st.multiselect,
+        "Also means blank",
+        "missing",
+        markers,
+        options=list(dict.fromkeys([*markers, "-1", "-99", "-999", "unknown"])),
+        accept_new_options=True,
+        placeholder="Type a marker, such as -200",
+        help="Empty cells and the usual markers are blanks already.",
+    )

@@ -1,0 +1,39 @@
+"""The survey that the tabs share, and changes that must leave something to survey."""
+
+import streamlit as st
+
+from bayeslens import analysis
+from bayeslens.errors import InputError
+from bayeslens.questions.survey import Survey
+from bayeslens.reading.wording import quoted
+from bayeslens.settings import Settings
+
+from ..workspace import Workspace
+
+
+def survey(work: Workspace) -> Survey:
+    """Raises InputError if the class cannot be used."""
+    table, settings, experiment = work.table(), work.settings, work.experiment()
+    name = "survey", settings.model.binning, settings.model.bins
+    return work.memo(name, lambda: analysis.survey(table, settings, experiment), models=False)
+
+
+def survey_if_possible(work: Workspace) -> Survey | None:
+    """For a tab. The cause is given at the top of the page."""
+    try:
+        return survey(work)
+    except InputError:
+        st.caption("This needs a class to predict. See the message above.")
+        return None
+
+
+def regroup(work: Workspace, column: str, settings: Settings) -> None:
+    """Take settings with other bins or labels for a column, if they leave it two groups."""
+    before = work.settings
+    work.load(work.source, settings)
+    try:
+        if column in work.experiment().data.schema.unused:
+            raise InputError(f"That would put every row of {quoted(column)} in one group.")
+    except InputError:
+        work.load(work.source, before)
+        raise

@@ -1,0 +1,108 @@
+"""Cutting a class that is a number, and merging classes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from bayeslens.encoding.labels import label_text
+from bayeslens.errors import InputError
+from bayeslens.figures.columns import balance_figure
+from bayeslens.questions.target import invites_cutting, quantile_cuts
+from bayeslens.reading.wording import quoted
+from bayeslens.settings import parse_cuts, write_cuts
+
+from .. import show
+from ..workspace import Workspace
+from . import merging
+from .surveying import regroup, survey_if_possible
+
+GROUPS = {2: "Halves", 3: "Thirds", 4: "Quarters", 5: "Fifths"}
+
+
+def should_cut(work: Workspace) -> bool:
+    column = work.table().frame[work.settings.target]
+    worth_it = work.memo("invites cutting", lambda: invites_cutting(column), models=False)
+    return worth_it and not work.settings.target_cuts
+
+
+@contextmanager
+def messages(work: Workspace) -> Iterator[None]:
+    """As `show.messages`, but a class that must be cut first gets the means to do that."""
+    with show.messages():
+        try:
+            yield
+        except InputError:
+            try:
+                work.experiment()
+            except InputError:
+                if should_cut(work):
+                    offer(work)
+                    return
+            raise
+
+
+def offer(work: Workspace) -> None:
+    with st.container(border=True, gap="xsmall"):
+        column = work.table().frame[work.settings.target]
+        low, high = (write_cuts([end]) for end in (column.min(), column.max()))
+        st.markdown(
+            f"**{show.literal(quoted(column.name))} is a number with many values**, from {low} to "
+            f"{high}. Cut it into a few classes, or pick another class column in the sidebar."
+        )
+        _cut_controls(work, "offer")
+
+
+def shortcut(work: Workspace) -> None:
+    """For the sidebar, so that a cut is in reach, and in sight, on every page."""
+    if (cuts := work.settings.target_cuts) or should_cut(work):
+        label = f"Cut at {write_cuts(cuts)}" if cuts else "Cut it into classes"
+        with st.popover(label, icon=":material/content_cut:", width="stretch", key="cut-popover"):
+            _cut_controls(work, "sidebar")
+
+
+def draw(work: Workspace) -> None:
+    name = str(work.settings.target)
+    if work.table().frame[name].dtype.kind in "iuf":
+        _cut_controls(work, "tab")
+    if not (found := survey_if_possible(work)):
+        return
+    chart, side = st.columns([3, 2], gap="medium")
+    with chart:
+        show.figure(balance_figure(found.balance), "class-balance")
+        show.download(found.balance, "class-balance", index=True)
+    with side:
+        merging.draw(work, name, [label_text(label) for label in found.balance.index], "classes")
+
+
+def _cut_controls(work: Workspace, place: str) -> None:
+    name, cuts = str(work.settings.target), work.settings.target_cuts
+    column = work.table().frame[name]
+
+    def cut(at: tuple[float, ...]) -> None:
+        settings = work.settings.with_column(name, merge={}).changed(target_cuts=at)
+        if at:
+            regroup(work, name, settings)
+        else:
+            work.load(work.source, settings)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        show.control(
+            st.pills,
+            "Into groups of equal size",
+            None,
+            lambda groups: cut(quantile_cuts(column, groups)),
+            key=f"class-groups-{place}",
+            options=list(GROUPS),
+            format_func=GROUPS.get,
+        )
+        show.control(
+            st.text_input,
+            "Or at your own thresholds",
+            write_cuts(cuts or ()),
+            lambda text: cut(parse_cuts(text)),
+            key=f"class-cuts-{place}",
+            placeholder="One number, or several: 25, 50",
+            help="A value on a threshold falls in the class below. Clear this to undo the cut.",
+            width=260,
+        )
