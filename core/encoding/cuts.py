@@ -7,6 +7,8 @@ continuous-valued attributes for classification learning".
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -19,6 +21,9 @@ Binning = Literal["mdl", "quantile", "width"]
 # With more distinct values than this, cuts are sought among as many quantiles.
 MAX_CANDIDATES = 2048
 MAX_BINS = 256
+# Weighted networks gain from finer bins than MDL gives, since smoothing covers for thin ones.
+FINE_BINS = 6
+MAX_RANDOM_CUTS = 8
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,18 @@ class Histogram:
     boundaries: Floats  # (runs - 1,)
     low: float
     high: float
+
+    @cached_property
+    def shares_below(self) -> Floats:
+        """The share of the rows below each boundary."""
+        below = np.cumsum(self.counts.sum(axis=1))
+        shares: Floats = below[:-1] / max(below[-1], 1)
+        return shares
+
+    @cached_property
+    def paying(self) -> Ints:
+        """The positions of the boundaries that MDL accepts."""
+        return np.flatnonzero(_mdl_splits(self.counts, n_log_n(int(self.counts.sum()))))
 
 
 def histogram(values: Floats, y: Ints, n_classes: int) -> Histogram:
@@ -55,18 +72,40 @@ def find_cuts(seen: Histogram, binning: Binning, bins: int) -> Floats:
         return np.unique(np.linspace(seen.low, seen.high, bins + 1)[1:-1])
     if binning == "quantile":
         return quantile_cuts(seen, np.arange(1, bins) / bins)
-    cuts: Floats = seen.boundaries[_mdl_splits(seen.counts, n_log_n(int(seen.counts.sum())))]
     # A column that matters only in company earns no cut of its own, but an arc can use one.
-    return cuts if len(cuts) else quantile_cuts(seen, np.array([0.5]))
+    return (
+        seen.boundaries[seen.paying] if len(seen.paying) else quantile_cuts(seen, np.array([0.5]))
+    )
 
 
 def quantile_cuts(seen: Histogram, shares: Floats) -> Floats:
     """The boundaries nearest to these shares of the rows, so that ties never empty a bin."""
-    if not len(seen.boundaries):
+    below = seen.shares_below
+    if not len(below):
         return seen.boundaries
-    below = np.cumsum(seen.counts.sum(axis=1))
-    nearest = np.abs(below[:-1, None] - shares * below[-1]).argmin(axis=0)
-    return np.unique(seen.boundaries[nearest])
+    nearest = np.searchsorted((below[:-1] + below[1:]) / 2, shares)
+    return seen.boundaries[sorted(set(nearest.tolist()))]
+
+
+def fine_cuts(seen: Histogram) -> Floats:
+    """MDL's cuts, with each large bin divided evenly."""
+    ends = [0.0, *seen.shares_below[seen.paying].tolist(), 1.0]
+    shares = ends[1:-1]
+    for low, high in pairwise(ends):
+        parts = math.ceil((high - low) * FINE_BINS)
+        shares += [low + (high - low) * part / parts for part in range(1, parts)]
+    return quantile_cuts(seen, np.array(shares))
+
+
+def random_cuts(seen: Histogram, generator: np.random.Generator) -> Floats:
+    """A few more cuts than MDL's, scattered where its own are dense, and some of its own."""
+    paying = seen.shares_below[seen.paying]
+    ends = np.concatenate([[0.0], paying if len(paying) else [0.5], [1.0]])
+    count = min(len(ends) - 2 + int(generator.integers(1, 6)), MAX_RANDOM_CUTS)
+    # One cut in each equal stretch, short of the outermost rows.
+    places = 0.3 + (np.arange(count) + generator.random(count)) / count * (len(ends) - 1.6)
+    kept = paying[generator.random(len(paying)) < 0.6 * min(1, 3 / max(len(paying), 1))]
+    return quantile_cuts(seen, np.append(np.interp(places, np.arange(len(ends)), ends), kept))
 
 
 def bin_codes(values: Floats, cuts: Floats | Sequence[float], blank: int) -> Ints:

@@ -95,6 +95,10 @@ class Dataset:
     def class_counts(self) -> Ints:
         return self.keep("class counts", lambda: np.bincount(self.y, minlength=len(self.classes)))
 
+    @property
+    def has_numbers(self) -> bool:
+        return any(isinstance(column, Numbers) for column in self.cases.columns)
+
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work on these rows that several models would repeat is done once."""
         if key not in self._kept:

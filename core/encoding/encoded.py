@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..interrupt import checkpoint
 from .columns import Labels, Numbers, Texts
 from .cuts import Binning, Histogram, find_cuts, histogram
 from .dataset import Cases, Dataset
-from .variables import Bins, Categories, Continuous, Discrete, Variable, Words
+from .variables import UNKNOWN, Bins, Categories, Continuous, Discrete, Variable, Words
 
 Numeric = Literal["bins", "gaussian"]
 
@@ -36,6 +36,15 @@ class Encoded:
     @property
     def n_classes(self) -> int:
         return int(self.sizes[-1])
+
+    def known(self) -> Flags:
+        """(variables, rows): which cells tell a network anything."""
+        known: Flags = self.codes[:-1] != UNKNOWN
+        for node, cells in self.values.items():
+            known[node] = (
+                ~np.isnan(cells) if isinstance(cells, np.ndarray) else cells.sum(axis=1) > 0
+            )
+        return known
 
     def take(self, rows: Ints) -> "Encoded":
         values = {node: cells[rows] for node, cells in self.values.items()}
@@ -69,6 +78,20 @@ def encode_training(
 def encode_with(data: Dataset, cutter: Callable[[Histogram], Floats] | None) -> Encoded:
     """Numbers are cut where `cutter` says, or without one stay numbers."""
     variables = tuple(_variable(data, node, cutter) for node in range(len(data.cases.columns)))
+    return _encode_dataset(variables, data)
+
+
+def encode_standardised(data: Dataset) -> Encoded:
+    variables = tuple(
+        Continuous.standardised(column)
+        if isinstance(column, Numbers)
+        else _variable(data, node, None)
+        for node, column in enumerate(data.cases.columns)
+    )
+    return _encode_dataset(variables, data)
+
+
+def _encode_dataset(variables: tuple[Variable, ...], data: Dataset) -> Encoded:
     encoded = encode(variables, data.cases, len(data.classes))
     encoded.codes[-1] = data.y
     return encoded

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 from scipy import sparse
+from scipy.special import ndtri
 
 from ..arrays import Floats, Ints
 from .columns import Column, Labels, Numbers, Texts
@@ -18,6 +19,7 @@ UNKNOWN = 0xFFFF  # the code of a value that is not known
 MANY_LABELS = 50
 MIN_ROWS_PER_LABEL = 5
 MAX_LABELS = 1000
+KNOTS = 33
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,27 @@ class Bins:
 
 @dataclass(frozen=True)
 class Continuous:
+    """With `knots`, values are read off a broken line through them and their `heights`."""
+
     name: str
+    knots: tuple[float, ...] = ()
+    heights: tuple[float, ...] = ()
+
+    @classmethod
+    def standardised(cls, column: Numbers) -> "Continuous":
+        """Halfway between standard and normal scores, which tames skew and outliers."""
+        ordered = np.sort(column.values[~np.isnan(column.values)]).clip(-1e150, 1e150)
+        if not len(ordered) or not ordered.std():
+            return cls(column.name, (0.0, 1.0), (0.0, 0.0))
+        knots = np.unique(ordered[np.linspace(0, len(ordered) - 1, KNOTS).round().astype(int)])
+        ranks = (ordered.searchsorted(knots) + ordered.searchsorted(knots, "right")) / 2
+        heights = (ndtri(ranks / len(ordered)) + (knots - ordered.mean()) / ordered.std()) / 2
+        return cls(column.name, tuple(knots.tolist()), tuple(heights.tolist()))
 
     def encode(self, column: Column) -> Floats:
         assert isinstance(column, Numbers)
-        return column.known_values()
+        values = column.known_values()
+        return np.interp(values, self.knots, self.heights) if self.knots else values
 
 
 @dataclass(frozen=True)

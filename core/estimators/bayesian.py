@@ -78,6 +78,8 @@ class BayesClassifier(Classifier):
                 return family_table(chosen, family, classes)
         if str(name) == target:
             return prior_table(target, classes, self.class_prior_, self.class_count_)
+        if str(name) in names:
+            raise InputError(f"'{name}' has no table in this network.")
         why = f" ({self.unused_[name]})" if name in self.unused_ else ""
         raise InputError(f"The model does not use a column '{name}'{why}.")
 

@@ -12,7 +12,6 @@ from sklearn.base import clone
 
 from ..arrays import Floats, Ints
 from ..encoding.choices import ColumnChoice, ColumnChoices, checked_choices
-from ..encoding.columns import Numbers
 from ..encoding.dataset import Cases, Dataset, make_dataset
 from ..encoding.folds import Split
 from ..encoding.labels import label_text, match
@@ -101,7 +100,7 @@ class Experiment:
 
     @property
     def has_numbers(self) -> bool:
-        return any(isinstance(column, Numbers) for column in self.data.cases.columns)
+        return self.data.has_numbers
 
     @property
     def repeats(self) -> int:

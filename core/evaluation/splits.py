@@ -80,8 +80,8 @@ def time_steps(column: pd.Series) -> tuple[Ints, pd.Index]:
     if times.isna().any():
         row = int(times.isna().to_numpy().argmax())
         raise InputError(
-            f"'{column.name}' cannot order the rows: {times.isna().sum():,} have no date, the first "
-            f"being row {row + 1}. Fill them in, or pick a column of dates or numbers."
+            f"'{column.name}' cannot order the rows: {times.isna().sum():,} have no date, the "
+            f"first being row {row + 1}. Fill them in, or pick a column of dates or numbers."
         )
     steps, distinct = pd.factorize(times, sort=True)
     return steps, distinct

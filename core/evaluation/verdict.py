@@ -196,6 +196,9 @@ def _about_arcs(comparison: "Comparison", ranked: list[str]) -> tuple[str | None
             )
             beats = f"{_name(comparison, ahead.model)} beats {_gap(comparison, ahead)}"
             return f"Learned arcs {effect}: {beats}{though}.", ahead.model
+    if found[0].low == found[0].high == 0:
+        both = f"{_name(comparison, found[0].model)} and {_name(comparison, found[0].other)}"
+        return f"Learned arcs make no difference here: {both} score the same.", None
     differs = f"{_name(comparison, found[0].model)} differs from {_gap(comparison, found[0])}"
     return f"Learned arcs make no clear difference: {differs}.", None
 

@@ -1,7 +1,7 @@
 """A numeric node: a bell curve for each class, whose centre moves linearly with its parents."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,11 @@ class GaussianFamily:
         left: Floats = np.maximum(whole - explained, VARIANCE_FLOOR * whole)
         return left
 
+    def with_equal_widths(self) -> "GaussianFamily":
+        """Every class with the pooled variance, which makes the evidence a straight line."""
+        pooled = np.full(len(self.counts), np.average(self.variances, weights=self.counts + 1e-9))
+        return replace(self, variances=pooled, covariances=pooled[:, None, None])
+
     def add_evidence(self, encoded: Encoded, scores: Floats) -> None:
         """With a parent not known, the class's own bell curve stands in for the regression."""
         if not self.given_class:
@@ -58,7 +63,7 @@ class GaussianFamily:
     def left_out_steps(self, encoded: Encoded, left: LeftOut) -> tuple["GaussianFamily", Floats]:
         # One row barely moves a mean and a variance, so the rows are not taken out.
         steps = self._steps(encoded.take(left.rows))[: 1 + bool(self.parents)]
-        return self, steps.astype(np.float32)
+        return self, steps.clip(-1e30, 1e30).astype(np.float32)
 
     def _steps(self, encoded: Encoded) -> Floats:
         values = encoded.values[self.node]

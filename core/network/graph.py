@@ -19,7 +19,9 @@ def model_graph(model: Model, target: str) -> nx.DiGraph:
     """
     names = [variable.name for variable in model.networks[0].variables] + [target]
     strengths: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for network in model.networks:
+    # A fully connected network has every arc, which says nothing about any of them.
+    networks = [network for network in model.networks if network.families]
+    for network in networks:
         for family in network.families:
             for parent, strength in arc_strengths(family).items():
                 strengths[names[parent], names[family.node]].append(max(strength, 0.0))
@@ -28,7 +30,7 @@ def model_graph(model: Model, target: str) -> nx.DiGraph:
     for arc, found in strengths.items():
         graph.add_edge(*arc, strength=float(np.mean(found)))
         if len(model.networks) > 1:
-            graph.edges[arc]["frequency"] = len(found) / len(model.networks)
+            graph.edges[arc]["frequency"] = len(found) / len(networks)
     return graph
 
 

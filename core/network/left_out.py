@@ -21,11 +21,17 @@ class LeftOut:
     stop: Ints
 
 
-def leave_out(n_rows: int, units: Ints | None, most: int, seed: int = 0) -> LeftOut:
-    """Up to `most` of the rows, each with the rest of its unit."""
+def leave_out(
+    n_rows: int, units: Ints | None, most: int, seed: int = 0, y: Ints | None = None
+) -> LeftOut:
+    """Up to `most` of the rows, each with the rest of its unit. Given the classes `y`, the rows
+    of rare ones are likelier to be drawn."""
     rows = np.arange(n_rows)
-    if n_rows > most:
+    if n_rows > most and y is None:
         rows = np.random.default_rng(seed).choice(n_rows, most, replace=False)
+    elif n_rows > most and y is not None:
+        waits = np.random.default_rng(seed).random(n_rows) * np.sqrt(np.bincount(y))[y]
+        rows = np.argpartition(waits, most)[:most]
     if units is None:
         places = np.arange(len(rows))
         rows.sort()

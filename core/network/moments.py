@@ -28,7 +28,15 @@ def class_moments(values: Floats, y: Ints, n_classes: int) -> tuple[Floats, Floa
         counts > 1, squares / np.maximum(freedom, 1), np.where(counts, within, spread)
     )
     means = np.where(counts, means, overall_mean)
-    return counts, means, np.maximum(variances, VARIANCE_FLOOR * spread)
+    return counts, means, np.maximum(variances, max(VARIANCE_FLOOR * spread, _rounding(values)))
+
+
+def _rounding(values: Floats) -> float:
+    """A class that is constant in a column of whole steps still has half a step to either side,
+    taken as three standard deviations."""
+    gaps = np.diff(np.sort(values[:: len(values) // 500 + 1]))
+    gaps = gaps[gaps > 0]
+    return float(gaps.min() / 6) ** 2 if len(gaps) else 0.0
 
 
 @dataclass(frozen=True)

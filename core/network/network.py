@@ -37,6 +37,10 @@ class Network:
     def weighted(self) -> bool:
         return any(family.weights is not None for family in self.families)
 
+    def score(self, cases: Cases) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.evidence(encode(self.variables, cases, self.n_classes))
+
     def evidence(self, encoded: Encoded) -> Floats:
         """What each row adds to the log prior of each class.
 
@@ -103,6 +107,8 @@ class Model:
     networks: tuple[Network, ...]
     shares: tuple[float, ...] = (1.0,)
     rule: Literal["product", "mixture"] = "product"
+    # Added to each class's log score, in proportion to the share of the columns that are known.
+    offsets: Floats | None = None
 
     @property
     def prior(self) -> Floats:
@@ -132,4 +138,6 @@ class Model:
                     total = total + share * evidence
                 else:
                     total = np.logaddexp(total, np.log(share) + evidence)
+        if self.offsets is not None and encoded is not None:
+            total = total + encoded.known().mean(axis=0)[:, None] * self.offsets
         return total

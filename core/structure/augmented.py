@@ -7,6 +7,8 @@ Webb, Boughton and Wang (2005).
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..encoding.encoded import Encoded
+from ..network.left_out import leave_out
 from .parents import Structure, naive_structure
 from .scores import Scorer
 
@@ -14,6 +16,7 @@ from .scores import Scorer
 DECIMALS = 6
 # AODE builds a whole network for each column, or in a wider table for this many.
 MAX_SUPER_PARENTS = 100
+ROWS_FOR_DEPENDENCE = 5000
 
 
 def tree_structure(scorer: Scorer) -> Structure:
@@ -54,6 +57,14 @@ def one_dependence_structures(scorer: Scorer) -> list[Structure]:
         naive | {node: (encoded.target, parent) for node in discrete if node != parent}
         for parent in sorted(discrete[:MAX_SUPER_PARENTS])
     ] or [naive]
+
+
+def sampled_dependence(encoded: Encoded) -> tuple[Ints, Floats, Floats]:
+    """From a sample of the rows: `by_relevance`, each column's relevance, and `dependence`."""
+    if encoded.n_rows > ROWS_FOR_DEPENDENCE:
+        encoded = encoded.take(leave_out(encoded.n_rows, None, ROWS_FOR_DEPENDENCE).rows)
+    scorer = Scorer(encoded, "likelihood")
+    return by_relevance(scorer), scorer.relevance, scorer.dependence()
 
 
 def by_relevance(scorer: Scorer) -> Ints:

@@ -101,7 +101,10 @@ class Scorer:
     def dependence(self) -> Floats:
         """(parent, child): what each arc between columns would add, given the class."""
         target = self.encoded.target
-        return np.array([self.gains(node, (target,))[:target] for node in range(target)]).T
+        dependence = np.full((target, target), -np.inf)
+        for node in self.linked.tolist():
+            dependence[:, node] = self.gains(node, (target,))[:target]
+        return dependence
 
     def _is_number(self, node: int) -> bool:
         return isinstance(self.encoded.variables[node], Continuous)

@@ -1,0 +1,111 @@
+"""Many networks, stacked.
+
+The randomised KDB members are after Zhang, Petitjean and Buntine (2020), "Bayesian network
+classifiers using ensembles and smoothing".
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..encoding.cuts import random_cuts
+from ..encoding.dataset import Dataset
+from ..encoding.encoded import encode_standardised, encode_with
+from ..network.full import fit_full_network
+from ..network.network import Model, Network
+from ..network.parameters import count_families
+from ..network.stacking import InnerFold, inner_folds, stack
+from ..network.weights import weigh
+from ..parallel import run_tasks
+from ..structure.augmented import ordered_structure, sampled_dependence
+from .bayesian import BayesClassifier
+from .inputs import check_count
+
+PARENTS = 5
+INNER_MEMBERS = 2
+JITTER = 0.5  # of the logarithm of each dependence
+# What the KDB members together, the straight and the curved full network are expected to count.
+EXPECTED_SHARES = np.array([0.8, 0.15, 0.15])
+
+
+@dataclass(repr=False, eq=False)
+class BayesEnsemble(BayesClassifier):
+    """Weighted KDB networks, each with its own bins, column order and parents, beside two fully
+    connected networks. Inner folds decide how much each of the three kinds counts.
+
+    members: the number of KDB networks. Arcs of `graph_` carry their `frequency` among these.
+    n_jobs: how many are fitted at once; -1 uses every core.
+    """
+
+    members: int = 8
+    n_jobs: int = -1
+
+    def _learn_model(self, data: Dataset) -> Model:
+        check_count("members", self.members, 1)
+        folds = inner_folds(data, self.random_state)
+        tasks = [
+            partial(self._held_out, fold, at, len(data.classes)) for at, fold in enumerate(folds)
+        ]
+        evidence = list(run_tasks(lambda task: task(), tasks, self.n_jobs))
+        _survey(data)
+        members = list(run_tasks(partial(_member, data), self._seeds(0, self.members), self.n_jobs))
+        shares, offsets = EXPECTED_SHARES, None
+        if folds:
+            y, prior = np.concatenate([fold.y for fold in folds]), data.class_counts / len(data)
+            judged = stack(np.concatenate(evidence, axis=1), y, prior, EXPECTED_SHARES, True)
+            shares, offsets = judged.shares, judged.offsets
+        parts = [(network, shares[0] / len(members)) for network in members]
+        parts += [
+            (network, share)
+            for network, share in zip(_full(data), shares[1:], strict=True)
+            if network and share > 0
+        ]
+        networks = tuple(network for network, _ in parts)
+        return Model(
+            data.class_counts, networks, tuple(float(share) for _, share in parts), offsets=offsets
+        )
+
+    def _seeds(self, stream: int, count: int) -> list[tuple[int, ...]]:
+        return [(self.random_state, stream, member) for member in range(count)]
+
+    def _held_out(self, fold: InnerFold, at: int, n_classes: int) -> Floats:
+        """(kinds of network, held-out rows, classes)"""
+        evidence = np.zeros((len(EXPECTED_SHARES), len(fold.y), n_classes))
+        for seed in self._seeds(at + 1, INNER_MEMBERS):
+            evidence[0] += (
+                fold.evidence(_member(fold.training, seed).score, n_classes) / INNER_MEMBERS
+            )
+        for kind, network in enumerate(_full(fold.training), start=1):
+            if network:
+                evidence[kind] = fold.evidence(network.score, n_classes)
+        return evidence
+
+
+def _survey(data: Dataset) -> tuple[Ints, Floats, Floats]:
+    """Dependence barely changes with the bins, so the members share one measure of it."""
+    cutter = partial(random_cuts, generator=np.random.default_rng(0))
+    return data.keep("survey", lambda: sampled_dependence(encode_with(data, cutter)))
+
+
+def _member(data: Dataset, seed: tuple[int, ...]) -> Network:
+    generator = np.random.default_rng(seed)
+    encoded = encode_with(data, partial(random_cuts, generator=generator))
+    nodes, relevance, dependence = _survey(data)
+    # Gumbel noise on the logarithms draws an order in proportion to relevance.
+    keys = np.log(relevance[nodes].clip(1e-9)) + generator.gumbel(size=len(nodes))
+    jittered = dependence * np.exp(JITTER * generator.standard_normal(dependence.shape, np.float32))
+    structure = ordered_structure(nodes[np.argsort(-keys)], jittered, PARENTS, encoded.target)
+    families = count_families(encoded, structure, "auto")
+    weighted = weigh(families, encoded, data.units, int(generator.integers(1 << 31)), signed=True)
+    return Network(encoded.variables, tuple(item.family for item in weighted), encoded.n_classes)
+
+
+def _full(data: Dataset) -> list[Network | None]:
+    encoded, nodes = encode_standardised(data), _survey(data)[0].tolist()
+    numbers = [node for node in nodes if not encoded.sizes[node]]
+    return [
+        fit_full_network(encoded, nodes, shared=True),
+        fit_full_network(encoded, numbers, shared=False),
+    ]
