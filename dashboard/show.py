@@ -66,7 +66,8 @@ def figure(chart: go.Figure, name: str, **options: Any) -> Any:
 def table(frame: pd.DataFrame, name: str | None = None, **options: Any) -> Any:
     """A grid; with a `name`, one that downloads as `name`.csv. `options` are those of
     `st.dataframe`, whose own export is turned off because it leaves formulas live."""
-    shown = st.dataframe(frame, **{"placeholder": ""} | options)
+    options.setdefault("placeholder", "")
+    shown = st.dataframe(frame, **options)
     if name:
         download(frame, name, index=not options.get("hide_index"))
     return shown

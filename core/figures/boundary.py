@@ -134,7 +134,7 @@ def _points(boundary: Boundary, names: list[str], colours: list[str]) -> list[di
     marker = {"color": [colours[place] for place in truth], "size": size, "line": rim}
     notes = [f"A row of <b>{names[place]}</b>" for place in truth]
     dots = {"type": "scatter", "mode": "markers", "hoverinfo": "text"}
-    keys = [
+    keys: list[dict[str, Any]] = [
         {"x": [None], "y": [None], "name": name, "marker": {"color": colour, "size": 10}}
         for name, colour in zip(names[:MAX_LEGEND], colours, strict=False)
     ]

@@ -118,7 +118,7 @@ def _zoom_past_majority(
     if "majority" not in board.index or not np.isfinite(others).any():
         return
     low, high, baseline = np.nanmin(others), np.nanmax(others), board.at["majority", metric]
-    spread, shown = max(high - low, 0.01), METRICS[metric].show(baseline)
+    spread, shown = max(float(high - low), 0.01), METRICS[metric].show(baseline)
     if max(low - baseline, baseline - high) > 1.5 * spread:
         layout["xaxis"]["range"] = [low - 0.15 * spread, high + 0.15 * spread]
         left = baseline < low

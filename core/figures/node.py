@@ -12,8 +12,9 @@ from ..network.tables import NodeTable, telling_words
 from .shaded_table import shaded_table
 from .style import NEUTRAL, base_layout, class_colours, escape, shorten, ticks, translucent
 
-MAX_ROWS, MAX_STATES, MAX_WORDS = 40, 26, 30
+MAX_ROWS, MAX_STATES, MAX_WORDS = 40, 26, 20
 THIN_MARK = "⚠"
+SEPARATOR = "  |  "
 
 
 def node_figure(table: NodeTable) -> go.Figure:
@@ -47,7 +48,9 @@ def _table(table: NodeTable) -> go.Figure:
     index, shares = values.index, values.to_numpy()
     levels = [list(map(label_text, index.get_level_values(at))) for at in range(index.nlevels)]
     limit = max(48 // len(levels) - 3, 8)
-    contexts = [" · ".join(row) for row in zip(*(shorten(on, limit) for on in levels), strict=True)]
+    contexts = [
+        SEPARATOR.join(row) for row in zip(*(shorten(on, limit) for on in levels), strict=True)
+    ]
     labels = list(map(label_text, values.columns))
     given = [
         "".join(
@@ -80,6 +83,13 @@ def _table(table: NodeTable) -> go.Figure:
         hoverinfo="skip",
         **beside,
     )
+    if table.parents:
+        corner = {"x": 0, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False}
+        heading = escape(SEPARATOR.join(shorten(table.parents, limit)))
+        figure.add_annotation(
+            corner, text=f"<b>{heading}</b>", xanchor="right", yanchor="bottom", font_size=12
+        )
+        figure.layout.margin.l = 6.5 * len(heading)
     figure.layout.margin.r = 16 + 6.5 * max(map(len, tallies))
     return figure
 
@@ -127,7 +137,8 @@ def _words(table: NodeTable) -> go.Figure:
     ]
     layout = base_layout(
         height=90 + 20 * len(words),
-        xaxis=_titled("Times as likely as in the other classes") | {"type": "log", "dtick": 1},
+        xaxis=_titled("Times as likely as in the other classes")
+        | {"type": "log", "range": [0, np.log10(1.1 * ratios.to_numpy(float).max(initial=2))]},
         yaxis=ticks(words["word"]) | {"range": [len(words) - 0.5, -0.5], "showgrid": False},
         barmode="overlay",
     )

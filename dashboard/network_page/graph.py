@@ -31,18 +31,24 @@ def _learned_arcs(graph: nx.DiGraph, target: str) -> list[tuple[str, str]]:
     return sorted(arcs, key=lambda arc: (-arcs[arc].get("frequency", 1), -arcs[arc]["strength"]))
 
 
+def _by_frequency(graph: nx.DiGraph, arcs: list[tuple[str, str]]) -> bool:
+    """Whether some arcs are in more networks than others. In AODE each is in one."""
+    return len({graph.edges[arc].get("frequency") for arc in arcs}) > 1
+
+
 def summary(model: BayesClassifier, title: str) -> None:
     arcs, networks = _learned_arcs(model.graph_, model.schema_.target), len(model.model_.networks)
     if not arcs:
         found = f"{title} has no arcs between columns."
-    elif networks > 1:
+    elif _by_frequency(model.graph_, arcs):
         found = (
             f"{title} combines {networks} networks. The commonest arc, {' → '.join(arcs[0])}, is "
             f"in {model.graph_.edges[arcs[0]]['frequency']:.0%} of them."
         )
     else:
+        among = f", over {networks} networks" * (networks > 1)
         found = (
-            f"{title} learned {counted(len(arcs), 'arc')} between columns. "
+            f"{title} learned {counted(len(arcs), 'arc')} between columns{among}. "
             f"The strongest is {' → '.join(arcs[0])}."
         )
     st.markdown(show.literal(f"{found} {getattr(model, 'description_', '')}"))
@@ -80,6 +86,7 @@ def draw(work: Workspace, model: BayesClassifier) -> str:
         )
         near = st.toggle("Only its neighbours", crowded, key=work.widget_key(f"near {crowded}"))
         shown = st.toggle("Arcs from the class", True, key="class-arcs", persist_state="session")
+    by_frequency = _by_frequency(graph, arcs)
     class_arcs: Literal["faint", "hidden"] = "faint" if shown else "hidden"
     rare = [] if near else rare
     figure = network_figure(
@@ -88,14 +95,15 @@ def draw(work: Workspace, model: BayesClassifier) -> str:
         selected=selected,
         class_arcs=class_arcs,
         focus=selected if near else None,
-        width_by="frequency" if several else "strength",
+        width_by="frequency" if by_frequency else "strength",
     )
     show.figure(figure, "network", key="network", on_select=clicked, selection_mode="points")
 
-    width = "is in more of the networks" if several else "is a stronger dependence"
+    width = "is in more of the networks" if by_frequency else "is a stronger dependence"
     notes = [f"Click a node to see its table. A thicker arc {width}; no arc is a claim of cause."]
     if rare:
-        notes.append(f"The {len(rare):,} rarest arcs show only among a node's neighbours.")
+        least = "rarest" if by_frequency else "weakest"
+        notes.append(f"The {len(rare):,} {least} arcs show only among a node's neighbours.")
     if model.unused_:
         notes.append(f"Not used: {listed(model.unused_)}.")
     st.caption(show.literal(" ".join(notes + model.notes_)))

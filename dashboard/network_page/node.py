@@ -13,12 +13,16 @@ from .. import show
 
 def draw(model: BayesClassifier, name: str) -> None:
     top = st.container(horizontal=True, vertical_alignment="bottom", key="node-title")
-    title, member = top.container(), 0
-    if (networks := len(model.model_.networks)) > 1:
+    title, members, total = top.container(), _members(model, name), len(model.model_.networks)
+    if not members:
+        title.markdown(f"This model leaves {show.literal(name)} out, so it has no table.")
+        return
+    member = members[0]
+    if total > 1:
         member = top.selectbox(
             "Network",
-            range(networks),
-            format_func=lambda at: f"Network {at + 1} of {networks}",
+            members,
+            format_func=lambda at: f"Network {at + 1} of {total}",
             label_visibility="collapsed",
             width=190,
         )
@@ -42,6 +46,19 @@ def draw(model: BayesClassifier, name: str) -> None:
         show.table(telling_words(table), "telling-words", hide_index=True, column_config=ratio)
 
 
+def _members(model: BayesClassifier, name: str) -> list[int]:
+    """Those of the model's networks that have a table for the node."""
+    return [
+        at
+        for at, network in enumerate(model.model_.networks)
+        if name == model.schema_.target
+        or any(
+            variable.name == name and any(family.node == node for family in network.families)
+            for node, variable in enumerate(network.variables)
+        )
+    ]
+
+
 def _and(names: tuple[str, ...]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
@@ -52,20 +69,20 @@ def _discrete(table: NodeTable) -> None:
     )
     if picture.open:
         with picture:
-            show.figure(node_figure(table), "probability-table")
             if len(table.values) > MAX_ROWS or len(table.values.columns) > MAX_STATES:
                 st.caption(
                     f"At most {MAX_ROWS} rows and {MAX_STATES} values are drawn: those with the "
                     "most cases. The other tabs have the rest."
                 )
+            show.figure(node_figure(table), "probability-table")
     elif numbers.open:
         with numbers:
             _numbers(table, table.values, "probability-table", "%.4f")
     else:
         with counts:
             _numbers(table, table.counts, "counts", "%d")
-    if table.thin.any():
-        st.caption(f"{THIN_MARK} marks a row that rests on fewer than {THIN_ROWS} training rows.")
+    thin = f" {THIN_MARK} marks one that rests on fewer than {THIN_ROWS} training rows."
+    st.caption("The probabilities in each row add up to 100%." + thin * bool(table.thin.any()))
 
 
 def _numbers(table: NodeTable, cells: pd.DataFrame, name: str, style: str) -> None:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from bayeslens.dashboard import progress, show, workspace
 from bayeslens.dashboard.compare_page import details, leaderboard
+from bayeslens.dashboard.data_page.overview import grave_warnings
 
 work = workspace.current()
 with st.spinner("Preparing the table…"):
@@ -14,6 +15,7 @@ show.heading(
 )
 comparison, standing = work.compare(details.chosen_models(work))
 
+cautions = st.container()
 with st.container(border=True, gap="xsmall"):
     progress.follow(standing)
     if comparison.runs:
@@ -29,3 +31,6 @@ for tab, (title, draw) in zip(tabs, details.TABS.items(), strict=True):
     elif comparison.runs or draw is details.models:
         with tab, show.messages():
             draw(work, comparison)
+
+with cautions:  # last, so that the leaderboard does not wait for the checks
+    grave_warnings(work)

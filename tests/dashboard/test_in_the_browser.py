@@ -34,6 +34,7 @@ def test_from_an_upload_to_a_table_a_boundary_and_the_leaderboard(visitor):
     expect(plot).to_contain_text("Refitted on these two columns")
     expect(page.get_by_text("75% of the 80 training rows").first).to_be_visible()
     page.get_by_text("Slice", exact=True).click()
+    visitor.settle()
     expect(plot).to_contain_text("A slice of the full model")
     plot.hover()
     with page.expect_download() as download:

@@ -85,7 +85,7 @@ def test_every_node_of_a_free_network(app, numeric):
 
 def test_a_text_node_shows_its_telling_words(app):
     rng = np.random.default_rng(0)
-    filler = ["the", "a", "we", "you", "will", "see", "it", "at", "on", "today", "soon", "then", "now", "and", "for", "with", "this", "that"]
+    filler = [a + b for a in ("the", "so", "we", "at", "on") for b in ("", "n", "re", "s")]
     messages = [" ".join([word, *rng.choice(filler, 9)]) for word in ["prize", "lunch"] * 40]
     page = app(upload(pd.DataFrame({"message": messages, "class": ["spam", "ham"] * 40})))
     words = page.open("network").dataframe[0].value.groupby("class")["word"].first()
