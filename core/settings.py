@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, field_validator
 
@@ -30,7 +30,7 @@ class _Choices(BaseModel):
 class ModelSettings(_Choices):
     """Arguments of the estimators. Each model takes those that apply to it."""
 
-    smoothing: Literal["auto"] | FiniteFloat = "auto"
+    smoothing: Annotated[FiniteFloat, Field(ge=0)] | Literal["auto"] = "auto"
     numeric: Literal["bins", "gaussian"] = "bins"
     binning: Binning = "mdl"
     bins: int = Field(default=5, ge=2, le=MAX_BINS)

@@ -10,6 +10,7 @@ from ..reading.options import checked_options
 from ..reading.table import checked_roles
 from ..reading.wording import listed, quoted
 from .options import ColumnFlags, ReadingFlags, SplitFlags
+from .printing import say
 
 if TYPE_CHECKING:
     from ..settings import Settings
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 def load_table(file: Path, reading: ReadingFlags) -> Table:
     """The table alone. Without a settings file, this loads none of the models' libraries."""
     if reading.settings:
-        from ..analysis import absent_notes
+        from ..analysis import absent_notes, read
 
-        table, settings = load(file, reading, ColumnFlags())
+        settings = _settings(reading)
+        table = read(file, settings)
         return replace(table, notes=table.notes + absent_notes(table, settings))
     return read_table(file, roles=_roles(reading), **_read_options(reading))
 
@@ -31,18 +33,15 @@ def load(
     """The table, and the settings file's choices with the flags' on top."""
     from .. import analysis
     from ..encoding.labels import match
-    from ..questions.target import quantile_cuts
-    from ..settings import Settings, parse_cuts
+    from ..questions.target import invites_cutting, quantile_cuts
+    from ..settings import parse_cuts
 
-    settings = Settings.load(reading.settings) if reading.settings else Settings()
-    settings = settings.changed(
-        reading=_read_options(reading),
+    settings = _settings(reading).changed(
         split=_given(asdict(split or SplitFlags())),
         model=_given({"balance": columns.balance}),
         **_given({"target": columns.target, "drop_duplicates": columns.drop_duplicates}),
     )
     choices: list[tuple[str, dict[str, Any]]] = [
-        *((name, {"role": role}) for name, role in _roles(reading).items()),
         *((name, {"cuts": parse_cuts(cuts)}) for name, cuts in _pairs("--bins", columns.bins)),
         *((name, {"use": True}) for name in columns.use or ()),
         *((name, {"use": False}) for name in columns.ignore or ()),
@@ -52,7 +51,7 @@ def load(
     table = analysis.read(file, settings)
 
     # A settings file may name a column that is gone, but in a flag that is a slip.
-    named, present = [name for name, _ in choices], list(table.roles)
+    named, present = [*_roles(reading), *(name for name, _ in choices)], list(table.roles)
     if unknown := [name for name, at in zip(named, match(named, present), strict=True) if at < 0]:
         raise InputError(
             f"{table.name} has no column {listed(unknown)}. Its columns are {listed(present, 30)}."
@@ -61,10 +60,26 @@ def load(
         raise InputError("Give either --class-cuts or --class-quantiles, not both.")
     if columns.class_cuts is not None:
         settings = settings.changed(target_cuts=parse_cuts(columns.class_cuts))
+    values = table.frame[analysis.class_column(table, settings)]
     if columns.class_quantiles is not None:
-        values = table.frame[analysis.class_column(table, settings)]
         settings = settings.changed(target_cuts=quantile_cuts(values, columns.class_quantiles))
+    if not settings.target_cuts and invites_cutting(values):
+        hint = "Cut it with --class-cuts or --class-quantiles, or name another with --target."
+        say(
+            f"The class {quoted(values.name)} is a number with many values. {hint}",
+            heading="Note",
+            stderr=True,
+        )
     return table, settings
+
+
+def _settings(reading: ReadingFlags) -> "Settings":
+    from ..settings import Settings
+
+    settings = Settings.load(reading.settings) if reading.settings else Settings()
+    for name, role in _roles(reading).items():
+        settings = settings.with_column(name, role=role)
+    return settings.changed(reading=_read_options(reading))
 
 
 def _given(flags: dict[str, Any]) -> dict[str, Any]:

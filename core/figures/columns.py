@@ -10,6 +10,7 @@ from .style import base_layout, class_colours, escape, shorten, translucent
 
 MAX_BARS = 20
 _CLASSES_SIDE_BY_SIDE = 4
+_PERCENT = {"tickformat": ".0%", "hoverformat": ".1%"}
 
 
 def balance_figure(balance: pd.DataFrame) -> go.Figure:
@@ -35,77 +36,66 @@ def balance_figure(balance: pd.DataFrame) -> go.Figure:
 
 
 def distribution_figure(counts: pd.DataFrame) -> go.Figure:
-    """How each class spreads over a column's values."""
-    shares = counts / counts.sum().clip(lower=1)
-    numeric = counts.index.dtype.kind == "f"
-    if not numeric:
-        shares = shares.loc[_commonest(counts)]
-    x = shares.index if numeric else axis_labels(shares.index)
-    few = shares.shape[1] <= _CLASSES_SIDE_BY_SIDE
-    traces = []
-    for (label, colour), name in zip(
-        class_colours(counts.columns).items(), axis_labels(counts.columns), strict=True
-    ):
-        common = {"x": x, "y": shares[label], "name": name, "hovertemplate": "%{x}: %{y:.1%}"}
-        if numeric:
-            area = {"fill": "tozeroy", "fillcolor": translucent(colour, 0.18)} if few else {}
-            line = {"color": colour, "shape": "hvh", "width": 2 if few else 1.3}
-            traces.append(go.Scatter(mode="lines", line=line, **area, **common))
-        else:
-            traces.append(go.Bar(marker_color=colour, **common))
-    layout = base_layout(
-        height=320,
-        xaxis={
-            "type": "linear" if numeric else "category",
-            "title": _title(counts),
-            "showgrid": False,
-        },
-        yaxis={"title": "Share of the class's rows", "tickformat": ".0%", "rangemode": "tozero"},
-    )
-    return go.Figure(traces, _with_legend(layout, counts))
+    """How each class spreads over a column's values. Many classes are stacked, as rows."""
+    shown = _commonest(counts)
+    if counts.shape[1] > _CLASSES_SIDE_BY_SIDE:
+        return _by_class(counts, shown, "stack", {"title": "Rows", "hoverformat": ","})
+    style = "curves" if _is_numeric(counts) else "group"
+    axis = {"title": "Share of each class", **_PERCENT}
+    return _by_class(counts, shown / counts.sum().clip(lower=1), style, axis)
 
 
 def rates_figure(counts: pd.DataFrame) -> go.Figure:
     """The mix of classes in each of a column's bins or labels."""
-    shown = counts.loc[_commonest(counts)]
-    rates, x = shown.div(shown.sum(axis=1).clip(lower=1), axis=0), axis_labels(shown.index)
-    traces = [
-        go.Bar(
-            x=x,
-            y=rates[label],
-            name=name,
-            marker_color=colour,
-            customdata=shown[label],
-            hovertemplate="%{x}: %{y:.1%}, %{customdata:,} rows",
-        )
-        for (label, colour), name in zip(
-            class_colours(counts.columns).items(), axis_labels(counts.columns), strict=True
-        )
-    ]
+    shown = _commonest(counts)
+    rates = shown.div(shown.sum(axis=1).clip(lower=1), axis=0)
+    return _by_class(
+        counts, rates, "stack", {"title": "Mix of classes", "range": [0, 1], **_PERCENT}
+    )
+
+
+def _by_class(
+    counts: pd.DataFrame, heights: pd.DataFrame, style: str, yaxis: dict[str, Any]
+) -> go.Figure:
+    numeric = _is_numeric(counts)
+    x = heights.index if numeric else axis_labels(heights.index)
+    colours, traces = class_colours(counts.columns), []
+    for label, name in zip(colours, axis_labels(counts.columns), strict=True):
+        common = {"x": x, "y": heights[label], "name": name, "hovertemplate": "%{x}: %{y}"}
+        if style == "curves":
+            line, area = (
+                {"color": colours[label], "shape": "hvh"},
+                translucent(colours[label], 0.18),
+            )
+            traces.append(
+                go.Scatter(mode="lines", line=line, fill="tozeroy", fillcolor=area, **common)
+            )
+        else:
+            traces.append(go.Bar(marker_color=colours[label], **common))
+    title = escape(shorten([counts.index.name], 40)[0])
+    if len(heights) < len(counts):
+        title += f" (the {len(heights)} commonest of {len(counts):,})"
     layout = base_layout(
         height=320,
-        barmode="stack",
-        xaxis={"type": "category", "title": _title(counts)},
-        yaxis={"title": "Share of the rows there", "tickformat": ".0%", "range": [0, 1]},
+        barmode="stack" if style == "stack" else "group",
+        bargap=0.05 if numeric else 0.2,
+        xaxis={"type": "linear" if numeric else "category", "title": title, "showgrid": False},
+        yaxis=yaxis | {"rangemode": "tozero"},
     )
-    return go.Figure(traces, _with_legend(layout, counts))
+    # Many classes get a list at the side, which scrolls.
+    legend = layout["legend"] if len(colours) <= 6 else {"orientation": "v"}
+    return go.Figure(traces, layout | {"legend": legend | {"traceorder": "normal"}})
 
 
 def axis_labels(labels: pd.Index, limit: int = 24) -> list[str]:
     return [escape(text) for text in shorten(map(label_text, labels), limit)]
 
 
-def _commonest(counts: pd.DataFrame) -> pd.Index:
-    return counts.index if len(counts) <= MAX_BARS else counts.sum(axis=1).nlargest(MAX_BARS).index
+def _is_numeric(counts: pd.DataFrame) -> bool:
+    return bool(counts.index.dtype.kind == "f")
 
 
-def _title(counts: pd.DataFrame) -> str:
-    cut = len(counts) > MAX_BARS and counts.index.dtype.kind != "f"
-    name = escape(shorten([counts.index.name], 40)[0])
-    return f"{name} (the {MAX_BARS} commonest of {len(counts):,})" if cut else name
-
-
-def _with_legend(layout: dict[str, Any], counts: pd.DataFrame) -> dict[str, Any]:
-    """Many classes get a list at the side, which scrolls."""
-    legend = layout["legend"] if counts.shape[1] <= 6 else {"orientation": "v"}
-    return layout | {"legend": legend | {"traceorder": "normal"}}
+def _commonest(counts: pd.DataFrame) -> pd.DataFrame:
+    if len(counts) <= MAX_BARS or _is_numeric(counts):
+        return counts
+    return counts[counts.index.isin(counts.sum(axis=1).nlargest(MAX_BARS).index)]

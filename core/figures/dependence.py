@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from .columns import axis_labels
-from .style import ACCENT, base_layout, translucent
+from .style import ACCENT, NEUTRAL, base_layout, translucent
 
 
 def ranking_figure(ranking: pd.DataFrame, most: int = 12) -> go.Figure:
@@ -13,7 +13,7 @@ def ranking_figure(ranking: pd.DataFrame, most: int = 12) -> go.Figure:
         x=shown["share"],
         y=axis_labels(shown.index, 28),
         orientation="h",
-        marker_color=ACCENT,
+        marker_color=NEUTRAL,
         customdata=shown["information"],
         texttemplate="%{x:.1%}",
         textposition="outside",

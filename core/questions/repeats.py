@@ -22,7 +22,8 @@ def surplus_rows(frame: pd.DataFrame) -> int:
         [_agreement(cells) for _, cells in frame.iloc[sample_rows(n_rows)].items()]
     )
     finest, *others = np.argsort(agreement, kind="stable").tolist()
-    rows, groups = np.arange(n_rows), np.zeros(n_rows, np.int64)
+    rows: Ints = np.arange(n_rows)
+    groups: Ints = np.zeros(n_rows, np.int64)
     for position in others:
         rows, groups = _split(rows, groups, columns[position])
     nearly_equal = _pairs(groups)

@@ -33,7 +33,7 @@ def draw(work: Workspace) -> None:
         st.session_state[key] = names[0]
     name = st.session_state[key]
     field, cells = found.column(name)
-    picker, editor = st.columns([2, 3], gap="medium")
+    picker, editor = st.columns([2, 3], gap="medium", vertical_alignment="bottom")
     with picker:
         show.control(
             st.selectbox,
@@ -47,6 +47,9 @@ def draw(work: Workspace) -> None:
     if field.role == "number":
         with editor:
             _own_cuts(work, name, found.cuts(name) or ())
+    elif isinstance(cells, Labels):
+        with editor, st.popover("Merge labels"), st.container(width=380):
+            merging.draw(work, field.source, list(cells.labels))
 
     left, right = st.columns(2, gap="medium")
     with left:
@@ -58,8 +61,6 @@ def draw(work: Workspace) -> None:
         show.figure(rates_figure(found.counts(name)), "class-rates")
     frame, config = _flat(found.bins(name), "Bin" if field.role == "number" else "Label")
     show.table(frame, "bins", hide_index=True, column_config=config)
-    if field.role != "number" and isinstance(cells, Labels):
-        merging.draw(work, field.source, list(cells.labels))
 
 
 def _own_cuts(work: Workspace, name: str, in_force: tuple[float, ...]) -> None:

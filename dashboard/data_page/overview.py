@@ -17,6 +17,7 @@ from .surveying import survey, survey_if_possible
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 200
 NOTES_SHOWN = 2
+GRAVE = ("giveaway", "duplicates")
 Number = st.column_config.NumberColumn
 
 
@@ -55,6 +56,13 @@ def advice(work: Workspace) -> None:
         st.caption(show.literal(" ".join(notes[:NOTES_SHOWN]) + more))
 
 
+def grave_warnings(work: Workspace) -> None:
+    """For the leaderboard: whatever makes its scores too good to be true."""
+    for finding in survey(work).warnings:
+        if finding.kind in GRAVE:
+            _warn(work, finding)
+
+
 def _warn(work: Workspace, finding: Finding) -> None:
     def leave_out() -> None:
         work.load(work.source, work.settings.with_columns(finding.leave_out, use=False))
@@ -72,7 +80,7 @@ def _warn(work: Workspace, finding: Finding) -> None:
         finding.kind, (f"Leave out {names[0] if one else counted(len(names), 'column')}", leave_out)
     )
     message, offer = st.columns([4, 1], vertical_alignment="center")
-    if finding.kind in ("giveaway", "duplicates"):
+    if finding.kind in GRAVE:
         message.warning(show.literal(finding.message), icon=":material/warning:")
     else:
         message.info(show.literal(finding.message), icon=":material/info:")
@@ -90,7 +98,7 @@ def draw(work: Workspace) -> None:
         found = survey(work)
         left, right = st.columns(2, gap="medium")
         with left, st.container(gap=None):
-            st.markdown(f"**Classes** of {show.literal(found.data.schema.target)}")
+            st.markdown("**Rows in each class**")
             show.figure(balance_figure(found.balance), "class-balance")
         if len(found.ranking):
             with right, st.container(gap=None):

@@ -32,7 +32,11 @@ def regroup(work: Workspace, column: str, settings: Settings) -> None:
     before = work.settings
     work.load(work.source, settings)
     try:
-        if column in work.experiment().data.schema.unused:
+        if column == settings.target:
+            collapsed = work.frame()[column].nunique() < 2
+        else:
+            collapsed = column in work.experiment().data.schema.unused
+        if collapsed:
             raise InputError(f"That would put every row of {quoted(column)} in one group.")
     except InputError:
         work.load(work.source, before)

@@ -89,7 +89,7 @@ def _cut_controls(work: Workspace, place: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         show.control(
             st.pills,
-            "Into groups of equal size",
+            "Cut the class into equal groups",
             None,
             lambda groups: cut(quantile_cuts(column, groups)),
             key=f"class-groups-{place}",
