@@ -7,7 +7,7 @@ from ..reading import Table
 from ..reading.options import SEPARATORS
 
 _EXAMPLES = 4
-_EXAMPLE_LENGTH = 24
+_EXAMPLE_LENGTH, _LINE_LENGTH = 24, 50
 
 
 def describe_columns(table: Table) -> pd.DataFrame:
@@ -42,7 +42,10 @@ def _values(distinct: pd.Index) -> str:
     examples = distinct[:_EXAMPLES].tolist()
     if distinct.dtype.kind in "iufM":
         examples.sort()
-    return ", ".join([*map(_shown, examples), *["…"] * (len(distinct) > _EXAMPLES)])
+    texts = list(map(_shown, examples))
+    while len(", ".join(texts)) > _LINE_LENGTH:
+        texts.pop()
+    return ", ".join([*texts, *["…"] * (len(distinct) > len(texts))])
 
 
 def _shown(value: object) -> str:

@@ -50,12 +50,11 @@ def draw(work: Workspace) -> None:
             state["grid shows"] = work.source, work.settings
 
     with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Untick all", on_click=_use, args=(work, False))
+        st.button("Tick as guessed", on_click=_use, args=(work, None))
         st.caption(
-            "Untick a column to leave it out. Double-click a role to change it: numbers that "
-            "are codes, say, make a category."
+            "Double-click a role to change it: numbers that are codes, say, make a category."
         )
-        st.button("Untick all", on_click=_use, args=(work, False), type="tertiary")
-        st.button("Tick as guessed", on_click=_use, args=(work, None), type="tertiary")
     with st.container():
         if refusal := state.pop("grid refused", None):
             st.error(show.literal(refusal))
