@@ -47,7 +47,7 @@ def _table(table: NodeTable) -> go.Figure:
     totals, thin = table.rows.to_numpy()[rows], table.thin.to_numpy()[rows]
     index, shares = values.index, values.to_numpy()
     levels = [list(map(label_text, index.get_level_values(at))) for at in range(index.nlevels)]
-    limit = max(48 // len(levels) - 3, 8)
+    limit = max(48 // len(levels) - 3, 13)
     contexts = [
         SEPARATOR.join(row) for row in zip(*(shorten(on, limit) for on in levels), strict=True)
     ]

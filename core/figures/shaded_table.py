@@ -46,7 +46,7 @@ def shaded_table(
         "textfont": {"size": 13 if len(columns) <= 12 else 11},
         "hoverinfo": "skip",
     }
-    across, down = ticks(columns, 20), ticks(rows, 56)
+    across, down = ticks(columns, 20), ticks(rows, 100)
     widest = max(map(len, across["ticktext"]))
     slanted = widest * len(columns) > 100
     plain: dict[str, Any] = {"showgrid": False, "zeroline": False, "fixedrange": True, "ticks": ""}

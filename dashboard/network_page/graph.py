@@ -16,7 +16,7 @@ from ..workspace import Workspace
 # Past either of these the whole network is a thicket, so it opens on one node's neighbours.
 MANY_NODES, MANY_ARCS = 60, 150
 # Of several networks' arcs, only the most frequent are drawn: this many for each node.
-ARCS_PER_NODE = 2
+ARCS_PER_NODE = 1
 # Scrolls no further than it must to show the top of the table. The number makes it run again.
 _REVEAL = """<script>/* %d */ {
 const title = document.querySelector(".st-key-node-title");
@@ -38,7 +38,9 @@ def _by_frequency(graph: nx.DiGraph, arcs: list[tuple[str, str]]) -> bool:
 
 def summary(model: BayesClassifier, title: str) -> None:
     arcs, networks = _learned_arcs(model.graph_, model.schema_.target), len(model.model_.networks)
-    if not arcs:
+    if hasattr(model, "description_"):
+        found = model.description_
+    elif not arcs:
         found = f"{title} has no arcs between columns."
     elif _by_frequency(model.graph_, arcs):
         found = (
@@ -51,12 +53,16 @@ def summary(model: BayesClassifier, title: str) -> None:
             f"{title} learned {counted(len(arcs), 'arc')} between columns{among}. "
             f"The strongest is {' → '.join(arcs[0])}."
         )
-    st.markdown(show.literal(f"{found} {getattr(model, 'description_', '')}"))
+    st.markdown(show.literal(found))
 
 
 def draw(work: Workspace, model: BayesClassifier) -> str:
     """Gives the name of the chosen node."""
     graph, target = model.graph_, model.schema_.target
+    idle = [node for node in nx.isolates(graph) if node != target]
+    if 0 < graph.out_degree(target) == len(graph) - len(idle) - 1:
+        graph = nx.restricted_view(graph, idle, [])  # or it would be drawn as a free network
+    left_out = [*model.unused_, *(node for node in idle if node not in graph)]
     arcs, several = _learned_arcs(graph, target), len(model.model_.networks) > 1
     kept = work.widget_key("chosen node")
     if (selected := st.session_state.get(kept)) not in graph:
@@ -102,10 +108,9 @@ def draw(work: Workspace, model: BayesClassifier) -> str:
     width = "is in more of the networks" if by_frequency else "is a stronger dependence"
     notes = [f"Click a node to see its table. A thicker arc {width}; no arc is a claim of cause."]
     if rare:
-        least = "rarest" if by_frequency else "weakest"
-        notes.append(f"The {len(rare):,} {least} arcs show only among a node's neighbours.")
-    if model.unused_:
-        notes.append(f"Not used: {listed(model.unused_)}.")
+        notes.append(f"Another {len(rare):,}, rarer or weaker, show among a node's neighbours.")
+    if left_out:
+        notes.append(f"Not used: {listed(left_out)}.")
     st.caption(show.literal(" ".join(notes + model.notes_)))
     return str(selected)
 

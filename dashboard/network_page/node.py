@@ -87,7 +87,7 @@ def _discrete(table: NodeTable) -> None:
 
 def _numbers(table: NodeTable, cells: pd.DataFrame, name: str, style: str) -> None:
     """Headings name the node too, so that no state can share its heading with a parent."""
-    cells = cells.rename(columns=lambda state: f"{table.name} = {label_text(state)}")
+    cells = cells.rename(columns=lambda state: f"{table.name}: {label_text(state)}")
     config = dict.fromkeys(cells, st.column_config.NumberColumn(format=style))
     behind = {"Training rows": table.rows, "Thin": table.thin.map({True: THIN_MARK, False: ""})}
     frame = pd.concat([pd.DataFrame(behind), cells], axis=1)

@@ -71,7 +71,7 @@ def test_labels_are_shown_literally_and_a_bad_file_loses_nothing(visitor):
     assert page.get_by_role("button", name="Download as CSV").count() == 0
 
     visitor.upload("empty.csv", b"only,a,header\n")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("Still showing labels.csv")
+    expect(page.get_by_text("Still showing labels.csv")).to_be_visible()
     expect(page.get_by_text("labels.csv: 72 rows")).to_be_visible()
 
     visitor.open("Network")

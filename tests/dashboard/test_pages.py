@@ -93,11 +93,12 @@ def test_a_text_node_shows_its_telling_words(app):
 
 
 def test_a_class_that_cannot_be_used_gets_a_message_on_each_page(app):
-    visit = app("iris")
-    visit.test.selectbox(key="class-column").set_value("petal length (cm)")
+    frame = pd.DataFrame({"shop": "north", "u": list("pq") * 9, "class": list("aab") * 6})
+    visit = app(upload(frame))
+    visit.test.selectbox(key="class-column").set_value("shop")
     visit.run()
     for page in ("compare", "network", "boundaries"):
-        assert "continuous measurement" in visit.open(page).error[0].value
+        assert "only one class" in visit.open(page).error[0].value
 
 
 def test_a_model_that_fails_leaves_the_others_standing(app):

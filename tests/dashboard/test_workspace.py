@@ -1,3 +1,4 @@
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, Event
 
@@ -44,6 +45,14 @@ def test_the_least_recently_used_result_goes_first():
 def test_samples_are_shared_and_uploads_are_not():
     assert opened(Source.sample("iris")).model() is opened(Source.sample("iris")).model()
     assert opened(OWN).table() is not opened(OWN).table()
+
+
+def test_a_table_and_its_models_are_freed_when_the_visitor_leaves():
+    work = opened(OWN)
+    held = [weakref.ref(kept) for kept in (work.table(), work.experiment(), work.model())]
+    assert all(reference() is not None for reference in held)
+    work.visit.end()
+    assert [reference() for reference in held] == [None] * 3
 
 
 def test_a_failed_load_keeps_the_table_and_its_results():
