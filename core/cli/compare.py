@@ -96,7 +96,8 @@ def _show(result: "Comparison") -> None:
     titles = [
         "Model",
         *(METRICS[metric].title for metric in metrics),
-        "Accuracy spread",
-        "Training accuracy",
+        "Spread",
+        "Training",
     ]
     show_table(titles, rows, numeric=range(1, len(titles)))
+    say("Spread is that of accuracy over the splits; Training is accuracy on the rows trained on.")
