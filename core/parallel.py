@@ -20,12 +20,11 @@ def run_tasks(
 ) -> Iterator[Outcome]:
     """Outcomes in the order of the tasks, each as soon as it is ready. Tasks started by a task
     run in turn, since the cores are busy already."""
+    stop = current_stop()  # here, since joblib draws later tasks from its own threads
     if _inside_task.get() or len(tasks) < 2 or jobs == 1:
-        return (_run(work, task, current_stop()) for task in tasks)
+        return (_run(work, task, stop) for task in tasks)
     parallel = Parallel(n_jobs=jobs, prefer="threads", return_as="generator", pre_dispatch="n_jobs")
-    outcomes: Iterator[Outcome] = parallel(
-        delayed(_run)(work, task, current_stop()) for task in tasks
-    )
+    outcomes: Iterator[Outcome] = parallel(delayed(_run)(work, task, stop) for task in tasks)
     return outcomes
 
 

@@ -106,7 +106,11 @@ def _variable(data: Dataset, node: int, cutter: Callable[[Histogram], Floats] | 
         return data.keep(("words", node), lambda: Words.fit(column))
     assert isinstance(column, Numbers)
     if cutter is None:
-        return Continuous(column.name)
+        parts = column.values[:64], column.values
+        if any(np.fmin.reduce(part) < np.fmax.reduce(part) for part in parts):
+            return Continuous(column.name)
+        # With one value there is no curve to fit, though being blank may still tell something.
+        return Bins(column.name, (), bool(np.isnan(column.values).any()))
     seen = data.keep(
         ("histogram", node), lambda: histogram(column.values, data.y, len(data.classes))
     )

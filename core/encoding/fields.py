@@ -21,6 +21,7 @@ DATE_LABELS: dict[DatePart, tuple[str, ...]] = {
     "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
     "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
 }
+LARGEST = 1e100  # a number beyond this cannot be squared and summed, and counts as blank
 USED_BY_DEFAULT: tuple[Role, ...] = ("number", "category", "text")
 
 
@@ -43,11 +44,11 @@ class Field:
             return self._merged(*_factorise(cells))
         if self.part:
             dates = as_dates(cells).dt
-            positions = dates.month - 1 if self.part == "month" else dates.weekday
+            positions = dates.month - 1 if self.part == "month" else dates.day_of_week
             return self._merged(positions.fillna(-1).to_numpy(), DATE_LABELS[self.part])
         values = np.require(as_numbers(cells), np.float64, ["C", "W"])
-        if np.isinf(values).any():
-            values = np.where(np.isinf(values), np.nan, values)
+        if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) > LARGEST:
+            values = np.where(np.abs(values) > LARGEST, np.nan, values)
         if self.cuts is None:
             return Numbers(name=self.name, values=values)
         # The largest 16-bit code reads as -1, which is blank.
@@ -84,6 +85,8 @@ def plan_fields(
         else:
             if role == "identifier":
                 role = "number" if column.dtype.kind in "iuf" else "category"
+            if role == "number" and not (choice.role or choice.cuts) and _is_flag(column):
+                role = "category"
             if choice.cuts and role != "number":
                 raise InputError(f"Column '{name}' is a {role}, so it cannot take cut points.")
             fields.append(Field(name, role, cuts=choice.cuts, merge=choice.merge))
@@ -91,6 +94,17 @@ def plan_fields(
 
 
 _NO_CHOICE = ColumnChoice()
+
+
+def _is_flag(cells: pd.Series) -> bool:
+    """Whether the numbers are only 0 and 1, which read better as labels than as two bins."""
+    if cells.dtype.kind not in "iuf":
+        return False
+    values = cells.to_numpy()
+    parts = (
+        as_numbers(cells) if values.dtype == object else part for part in (values[:64], values)
+    )
+    return all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in parts)
 
 
 def _factorise(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:

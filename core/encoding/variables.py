@@ -93,7 +93,7 @@ class Continuous:
     @classmethod
     def standardised(cls, column: Numbers) -> "Continuous":
         """Halfway between standard and normal scores, which tames skew and outliers."""
-        ordered = np.sort(column.values[~np.isnan(column.values)]).clip(-1e150, 1e150)
+        ordered = np.sort(column.values[~np.isnan(column.values)])
         if not len(ordered) or not ordered.std():
             return cls(column.name, (0.0, 1.0), (0.0, 0.0))
         knots = np.unique(ordered[np.linspace(0, len(ordered) - 1, KNOTS).round().astype(int)])

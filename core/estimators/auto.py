@@ -139,7 +139,5 @@ def _describe(network: Network, chosen: Candidate, has_numbers: bool) -> str:
         else "naive Bayes"
     )
     numbers = f", with {NUMBERS[chosen.numbers]}" if has_numbers else ""
-    return (
-        f"Auto chose {kind}, on {len(network.families)} of {len(network.variables)} columns{numbers}, "
-        "weighted so that columns that overlap do not count twice."
-    )
+    columns = f"{len(network.families)} of {len(network.variables)} columns"
+    return f"Auto chose {kind}, on {columns}{numbers}, weighted so that nothing counts twice."

@@ -4,8 +4,11 @@ The randomised KDB members are after Zhang, Petitjean and Buntine (2020), "Bayes
 classifiers using ensembles and smoothing".
 """
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -45,12 +48,16 @@ class BayesEnsemble(BayesClassifier):
     def _learn_model(self, data: Dataset) -> Model:
         check_count("members", self.members, 1)
         folds = inner_folds(data, self.random_state)
-        tasks = [
-            partial(self._held_out, fold, at, len(data.classes)) for at, fold in enumerate(folds)
+        _survey(data)  # once, before the members ask for it together
+        tasks: list[Callable[[], Any]] = [
+            *(
+                partial(self._held_out, fold, at, len(data.classes))
+                for at, fold in enumerate(folds)
+            ),
+            *(partial(_member, data, seed) for seed in self._seeds(0, self.members)),
         ]
-        evidence = list(run_tasks(lambda task: task(), tasks, self.n_jobs))
-        _survey(data)
-        members = list(run_tasks(partial(_member, data), self._seeds(0, self.members), self.n_jobs))
+        done = list(run_tasks(operator.call, tasks, self.n_jobs))
+        evidence, members = done[: len(folds)], done[len(folds) :]
         shares, offsets = EXPECTED_SHARES, None
         if folds:
             y, prior = np.concatenate([fold.y for fold in folds]), data.class_counts / len(data)

@@ -25,7 +25,7 @@ class Scale:
 
     @classmethod
     def fit(cls, values: Floats) -> "Scale":
-        known = values[~np.isnan(values)].clip(-1e150, 1e150)
+        known = values[~np.isnan(values)]
         if not len(known):
             return cls(0.0, 1.0, 0.0, 1.0, True)
         span = float(np.ptp(known)) or 1.0

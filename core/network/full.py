@@ -17,7 +17,7 @@ from .network import Network
 MAX_DIMENSIONS = 300
 MAX_INDICATORS = 50  # of one category
 TAIL_FREEDOM = 8.0
-LEAST_RIDGE = 0.01
+LEAST_RIDGE = 0.001
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ def class_moments(values: Floats, y: Ints, n_classes: int) -> tuple[Floats, Floa
     total = max(counts.sum(), 1.0)
     overall_mean = counts @ means / total
     spread = (squares.sum() + counts @ (means - overall_mean) ** 2) / total
-    if not 1e-280 < spread < 1e280 or spread <= (1e-14 * overall_mean) ** 2:
-        # A constant says nothing about the class, and neither do numbers too wild to square.
-        return counts, np.zeros(n_classes), np.ones(n_classes)
+    if spread <= max(1e-200, (1e-15 * overall_mean) ** 2):
+        # Differences that are only rounding say nothing about the class.
+        return counts, np.full(n_classes, overall_mean), np.full(n_classes, 1 + overall_mean**2)
     freedom = np.maximum(counts - 1, 0)
     within = squares.sum() / freedom.sum() if freedom.any() else spread
     variances = np.where(
@@ -64,7 +64,7 @@ def joint_moments(columns: Sequence[Floats], y: Ints, n_classes: int) -> JointMo
     covariances = np.empty((n_classes, len(columns), len(columns)))
     for label, block in enumerate(np.split(table, np.cumsum(counts)[:-1], axis=1)):
         standard = (block - means[label, :, None]) / spreads[label, :, None]
-        standard[~(np.abs(standard) < 1e6)] = 0.0
+        standard[np.isnan(standard)] = 0.0
         products = standard @ standard.T
         lengths = np.sqrt(np.maximum(np.diag(products), max(counts[label] - 1, 1)))
         correlations = (1 - VARIANCE_FLOOR) * products / np.outer(lengths, lengths)

@@ -35,6 +35,8 @@ Criterion = Literal["bic", "aic", "bdeu", "k2", "likelihood"]
 MAX_LINKED_COLUMNS = 500
 # A family whose counts with every candidate would outgrow this takes no further parent.
 MAX_COUNTS = 1 << 25
+# With more parents than the rows can bear, a regression fits noise better than any penalty.
+ROWS_PER_SLOPE = 20
 
 _NO_COUNTS, _ONE_STATE = np.zeros((1, 1), np.int32), np.ones(1, np.int64)
 
@@ -180,7 +182,9 @@ class Scorer:
         return float(likelihood - self._penalty * len(counts) * (len(members) + 1))
 
     def _gaussian_gains(self, node: int, parents: tuple[int, ...], gains: Floats) -> None:
-        if not self._numbers.keys() >= set(parents) - {self.encoded.target}:
+        numbers = set(parents) - {self.encoded.target}
+        affordable = max(1, self.encoded.n_rows // ROWS_PER_SLOPE)
+        if len(numbers) >= affordable or not numbers <= self._numbers.keys():
             return
         given_class = self.encoded.target in parents
         if given_class not in self._moments:

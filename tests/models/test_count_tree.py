@@ -1,0 +1,51 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from bayeslens.encoding.dataset import make_dataset
+from bayeslens.encoding.encoded import encode_training
+from bayeslens.network.count_tree import grow_tree
+from bayeslens.network.discrete import count_family
+from bayeslens.network.left_out import leave_out
+
+
+def random_family(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([12, 60, 3000]))
+    X = pd.DataFrame(
+        {at: pd.Categorical(rng.permutation(n) % rng.integers(2, 9)) for at in range(4)}
+    )
+    encoded = encode_training(make_dataset(X, pd.Series(rng.permutation(n) % 3))[0])
+    return encoded, count_family(encoded, 0, (3, 1, 2)[: seed % 4], True, 0.0), rng
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_cells_are_the_distinct_rows_and_regrow_the_tree(seed):
+    encoded, family, _ = random_family(seed)
+    cells, counts = family.cells()
+    expected = np.unique(encoded.codes[[*family.parents, 0, -1]], axis=1, return_counts=True)
+    assert_array_equal(cells, expected[0])
+    assert_array_equal(counts, expected[1])
+    for ours, again in zip(family.tree, grow_tree(cells, family.sizes, counts), strict=True):
+        assert_array_equal(ours, again)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_leaving_a_unit_out_equals_counting_without_it(seed):
+    encoded, family, rng = random_family(seed)
+    units = rng.integers(0, encoded.n_rows // 2, encoded.n_rows)
+    left = leave_out(encoded.n_rows, units, 5)
+    family, steps = family.left_out_steps(encoded, left)
+    for at, row in enumerate(left.rows):
+        same = encoded.codes == encoded.codes[:, [row]]
+        for label in range(3):
+            context = (units != units[row]) & (encoded.codes[-1] == label)
+            chance = family.shares[encoded.codes[0, row]]
+            for level, strength in enumerate(family.strengths):
+                context &= same[family.parents[level - 1]] if level else True
+                longer = ((context & same[0]).sum() + strength * chance) / (
+                    context.sum() + strength
+                )
+                assert_allclose(steps[level, at, label], np.log(longer / chance), atol=1e-5)
+                chance = longer
