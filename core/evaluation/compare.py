@@ -13,6 +13,7 @@ from ..encoding.balance import Balance
 from ..encoding.choices import ColumnChoices
 from ..errors import InputError
 from ..estimators.base import Classifier
+from ..estimators.baselines import Majority
 from . import last_label
 from .comparison import Comparison
 from .experiment import Experiment, Progress
@@ -33,6 +34,7 @@ def compare(
     columns: ColumnChoices | None = None,
     priors: Mapping[Any, float] | None = None,
     costs: Mapping[Any, Mapping[Any, float]] | None = None,
+    threshold: float | None = None,
     metric: str | None = None,
     positive: Any = None,
     test: pd.DataFrame | None = None,
@@ -44,7 +46,8 @@ def compare(
 
     `test` is a separate table to test on. For the other kinds of split (`repeats`, `holdout`,
     `group`, `time`, `cutoff`, `walk`, `gap`) see `Splitting`; for `columns`, `balance`, `priors`
-    and `costs` see `Classifier`; for `metric` and `positive` see `Comparison`.
+    and `costs` see `Classifier`; for `metric` and `positive` see `Comparison`. With two
+    classes, a `threshold` on the positive one may stand in for `costs`.
     """
     if split.get("cutoff") is not None:
         split["cutoff"] = str(split["cutoff"])
@@ -55,8 +58,17 @@ def compare(
         raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from None
     experiment = Experiment(frame, target, plan, columns, test)
     estimators = named_models(experiment, models, balance=balance, priors=priors)
+    if balance or priors:
+        estimators = {
+            key: _balanced(key, model, balance, priors) for key, model in estimators.items()
+        }
     runs: dict[str, Any] = {}
-    comparison = Comparison(experiment, {}, metric, positive, costs)  # refuses bad choices early
+    comparison = Comparison(experiment, {}, None, positive, costs)  # refuses bad choices early
+    if threshold is not None:
+        if costs:
+            raise InputError("Give either costs or a threshold, not both.")
+        comparison = comparison.at_threshold(threshold)
+    comparison = replace(comparison, rank_by=metric)
     for step in experiment.run(estimators, jobs):
         runs |= {run.key: run for run in step.finished}
         if progress:
@@ -65,33 +77,39 @@ def compare(
 
 
 def named_models(experiment: Experiment, models: Models | None, **settings: Any) -> dict[str, Any]:
-    """Unfitted estimators by name. Keys of the catalogue take the settings; given estimators take
-    `balance` and `priors` unless they have their own. A single series in time order also gets
-    the last known label as a baseline."""
+    """Unfitted estimators by name. Keys of the catalogue take the settings, and given estimators
+    keep their own. A single series in time order also gets the last known label as a baseline."""
     if models is None:
         models = default_models(experiment.has_numbers)
     if isinstance(models, str):
         models = [models]
     items = models.items() if isinstance(models, Mapping) else models
-    balancing = {name: settings[name] for name in ("balance", "priors") if settings.get(name)}
     named: dict[str, Any] = {}
     for item in items:
         key, model = item if isinstance(item, tuple) else (str(item), item)
+        if str(key) in named and not isinstance(item, str):
+            raise InputError(f"Two models are named '{key}'. Give each a name of its own.")
         if isinstance(model, str):
             model = make_model(model, **settings)
-        elif isinstance(model, Classifier):
-            if model.balance is None and model.priors is None:
-                model = clone(model).set_params(**balancing)
         elif not (hasattr(model, "__sklearn_tags__") and is_classifier(model)):
             raise InputError(f"'{key}' is neither a model's key nor a classifier.")
-        elif balancing:
-            raise InputError(
-                f"'{key}' is not a BayesLens model, so it cannot be rebalanced. Use its own "
-                "class weights."
-            )
         named[str(key)] = model
     if not named:
         raise InputError("There is no model to compare. Name at least one.")
     if last_label.LastLabel.applies(experiment.data):
         named.setdefault(last_label.KEY, last_label.LastLabel())
     return named
+
+
+def _balanced(key: str, model: Any, balance: Balance | None, priors: Any) -> Any:
+    """Baselines, and models with a balance or priors of their own, stay as they are."""
+    if isinstance(model, Majority | last_label.LastLabel):
+        return model
+    if not isinstance(model, Classifier):
+        raise InputError(
+            f"'{key}' is not a BayesLens model, so it cannot be rebalanced. Use its own class "
+            "weights."
+        )
+    if model.balance or model.priors:
+        return model
+    return clone(model).set_params(balance=balance, priors=priors)

@@ -1,7 +1,8 @@
 """The results of a comparison, read in every way that the pages and the report need."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -12,11 +13,13 @@ import pandas as pd
 from ..arrays import Floats
 from ..catalogue import MODELS
 from ..errors import InputError
-from ..estimators.base import decide
+from ..estimators.base import Classifier, decide
 from ..estimators.inputs import check_choice, class_position, cost_matrix
-from . import last_label
-from .experiment import Experiment, Run
+from . import curves, last_label, learning, rows
+from .costs import Costs, cost_threshold, rarest, threshold_costs
+from .experiment import Experiment, Run, find_column
 from .metrics import METRICS, Outcomes
+from .stability import REFITS, ArcStability, bootstrap_arcs
 from .verdict import Verdict, give_verdict
 
 # With two classes, the rarer of which has a smaller share than this, accuracy flatters.
@@ -25,10 +28,11 @@ UNBALANCED_BELOW = 0.3
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Nothing here refits, so `dataclasses.replace` gives another metric, positive class or costs
-    at once.
+    """Only `learning_curve` and `arc_stability` refit, so `dataclasses.replace` gives another
+    metric, positive class or costs at once.
 
-    rank_by: a key of METRICS; by default AUC for two unbalanced classes, else accuracy.
+    rank_by: a key of METRICS; by default AUC for two unbalanced classes, else accuracy, or
+        the expected cost if there are costs.
     positive: the class that precision, recall and curves are about; by default the rarer of two.
     costs: {true class: {predicted class: cost}}, which set the decisions of every model.
     """
@@ -37,7 +41,7 @@ class Comparison:
     runs: Mapping[str, Run]
     rank_by: str | None = None
     positive: Any = None
-    costs: Mapping[Any, Mapping[Any, float]] | None = None
+    costs: Costs | None = None
     _kept: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -56,9 +60,14 @@ class Comparison:
         counts = self.experiment.data.class_counts
         return len(counts) == 2 and bool(counts.min() < UNBALANCED_BELOW * counts.sum())
 
-    @property
+    @cached_property
     def metric(self) -> str:
-        return self.rank_by or ("auc" if self.unbalanced else "accuracy")
+        if self.rank_by:
+            return self.rank_by
+        # Without both classes among the test rows there is no AUC.
+        if self.unbalanced and np.ptp(self.experiment.truth[self.experiment.tested]):
+            return "auc"
+        return "cost" if self.costs else "accuracy"
 
     @property
     def metrics(self) -> list[str]:
@@ -71,7 +80,27 @@ class Comparison:
         if self.positive is not None:
             return class_position(self.positive, self.classes)
         counts = self.experiment.data.class_counts
-        return int(counts[1] <= counts[0]) if len(counts) == 2 else None
+        return rarest(counts) if len(counts) == 2 else None
+
+    @property
+    def focus(self) -> int:
+        """The position of the class that curves are about: the positive one, else the rarest."""
+        chosen = self.positive_position
+        return rarest(self.experiment.data.class_counts) if chosen is None else chosen
+
+    @property
+    def threshold(self) -> float | None:
+        """Of two classes, the positive one is predicted above this probability."""
+        if len(self.classes) > 2:
+            return None
+        return cost_threshold(self.classes, self.classes[self.focus], self.costs)
+
+    def at_threshold(self, threshold: float) -> "Comparison":
+        """The same results under the costs that give this threshold, a false alarm costing 1."""
+        costs = threshold_costs(self.classes, self.classes[self.focus], threshold)
+        return replace(
+            self, costs=costs, rank_by=self.rank_by if costs or self.rank_by != "cost" else None
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -96,14 +125,17 @@ class Comparison:
             else key
         )
 
+    def model(self, key: str) -> Any:
+        """The model fitted on all rows. A BayesLens model decides by the comparison's costs."""
+        model = self._run(key).estimator
+        if self.costs and isinstance(model, Classifier):
+            return copy(model).set_params(costs=self.costs)
+        return model
+
     def outcomes(self, key: str) -> Outcomes:
         """A model's out-of-fold predictions, in the order of `experiment.tested`."""
-        if key not in self.runs:
-            raise InputError(
-                f"'{key}' is not in this comparison, which has: {', '.join(self.runs)}."
-            )
         if key not in self._kept:
-            run, truth = self.runs[key], self.experiment.truth[self.experiment.tested]
+            run, truth = self._run(key), self.experiment.truth[self.experiment.tested]
             decided = decide(
                 run.chances, self.classes, self.costs or getattr(run.estimator, "costs", None)
             )
@@ -126,11 +158,12 @@ class Comparison:
 
     def score(self, key: str, metric: str) -> float:
         """Over all test rows together. AUC, Gini and KS are the mean over the splits, unless one
-        of those lacks a class."""
+        of those lacks a class or they are in time order."""
         if metric == "gini":
             return 2 * self.score(key, "auc") - 1
         if (
             METRICS[metric].ranks_rows
+            and self.experiment.data.time_gap is None
             and not np.isnan(scores := self.fold_scores(key, metric)).any()
         ):
             return float(scores.mean())
@@ -149,15 +182,15 @@ class Comparison:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row for each model, in the order given. `accuracy_std` is the spread over splits."""
-        rows = {}
+        scores = {}
         for key, run in self.runs.items():
             spread = self.fold_scores(key, "accuracy")
-            rows[key] = {metric: self.score(key, metric) for metric in self.metrics} | {
+            scores[key] = {metric: self.score(key, metric) for metric in self.metrics} | {
                 "accuracy_std": spread.std(ddof=1) if len(spread) > 1 else np.nan,
                 "training_accuracy": run.training_accuracy,
                 "fit_seconds": run.fit_seconds,
             }
-        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+        return pd.DataFrame.from_dict(scores, orient="index").rename_axis("model")
 
     @property
     def leaderboard(self) -> pd.DataFrame:
@@ -184,8 +217,78 @@ class Comparison:
     def by_class(self, key: str) -> pd.DataFrame:
         outcomes = self.outcomes(key)
         scores = {name: outcomes.by_class(name) for name in ("precision", "recall", "f1")}
-        rows = outcomes.confusion.sum(axis=1) // self.experiment.repeats
-        return pd.DataFrame({"rows": rows} | scores, pd.Index(self.classes, name="class"))
+        counts = outcomes.confusion.sum(axis=1) // self.experiment.repeats
+        return pd.DataFrame({"rows": counts} | scores, pd.Index(self.classes, name="class"))
+
+    def flagged(self, key: str) -> float:
+        """The share of test rows that are given the positive class."""
+        return float((self.outcomes(key).decided == self.focus).mean())
+
+    def roc(self, key: str) -> pd.DataFrame:
+        return curves.roc(self.pooled(key, "auc"), self.focus)
+
+    def precision_recall(self, key: str) -> pd.DataFrame:
+        return curves.precision_recall(self.pooled(key, "auc"), self.focus)
+
+    def calibration(self, key: str, bins: int = 10) -> pd.DataFrame:
+        return curves.calibration(self.outcomes(key), self.focus, bins)
+
+    def gains(self, key: str) -> pd.DataFrame:
+        """By decile, from the rows with the highest probability of the positive class down."""
+        return curves.gains(self.pooled(key, "auc"), self.focus, self.experiment.repeats)
+
+    def thresholds(self, key: str) -> pd.DataFrame:
+        """The share flagged, precision, recall and expected cost at each threshold."""
+        if len(self.classes) > 2:
+            raise InputError("A threshold needs two classes. Give costs instead.")
+        return curves.thresholds(self.outcomes(key), self.focus)
+
+    def predictions(self, key: str, most: int | None = None) -> pd.DataFrame:
+        """Test rows under the table's own index, the most confident mistakes first."""
+        return rows.predictions(self.experiment, self.outcomes(key), most)
+
+    def breakdown(self, key: str, column: Any) -> pd.DataFrame:
+        """Scores within the groups of any column of the table, whether or not models use it."""
+        frame = self.experiment.frame
+        metrics = list(dict.fromkeys([self.metric, "accuracy", "precision", "recall"]))
+        cells = frame[find_column(frame, column, "the breakdown")]
+        return rows.breakdown(cells, self.experiment.tested, self.outcomes(key), metrics)
+
+    def learning_curve(
+        self,
+        keys: Iterable[str] | None = None,
+        shares: Iterable[float] = learning.SHARES,
+        jobs: int = -1,
+    ) -> pd.DataFrame:
+        """The ranking metric on the same test rows, for each model (a column) and mean number of
+        training rows (a row)."""
+        keys = [keys] if isinstance(keys, str) else keys or self.runs
+        runs, experiment, curve = {key: self._run(key) for key in keys}, self.experiment, {}
+        models = {key: run.estimator for key, run in runs.items()}
+        for share in sorted(shares):
+            if not 0 < share <= 1:
+                raise InputError(f"A share of the rows is {share}, but must be above 0, up to 1.")
+            parts = [learning.training_part(experiment, fit, share) for fit, _ in experiment.splits]
+            found = learning.partial_chances(experiment, models, parts, jobs) if share < 1 else {}
+            refitted = {key: replace(runs[key], chances=found[key]) for key in found}
+            result = replace(self, runs=runs | refitted)
+            size = round(sum(map(len, parts)) / len(parts))
+            curve[size] = {key: result.score(key, self.metric) for key in runs}
+        return pd.DataFrame.from_dict(curve, orient="index").rename_axis("training rows")
+
+    def arc_stability(self, key: str, refits: int = REFITS, jobs: int = -1) -> ArcStability:
+        """How often each arc comes back in refits on bootstrap samples of all the rows."""
+        model, experiment = self._run(key).estimator, self.experiment
+        return bootstrap_arcs(
+            model, experiment.data_for(model)[0], refits, experiment.plan.seed, jobs
+        )
+
+    def _run(self, key: str) -> Run:
+        if key not in self.runs:
+            raise InputError(
+                f"'{key}' is not in this comparison, which has: {', '.join(self.runs)}."
+            )
+        return self.runs[key]
 
     def _shown(self) -> pd.DataFrame:
         columns = [self.metric, "accuracy", "balanced_accuracy", "auc", "log_loss", "brier"]

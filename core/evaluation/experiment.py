@@ -1,7 +1,7 @@
 """A table, typed once and split once, on which any number of models can be run."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -75,6 +75,8 @@ class Experiment:
             raise InputError(
                 "A cut-off, a gap and walk-forward testing need a time column. Name one."
             )
+        if plan.repeats > 1 and (plan.holdout or plan.time or test is not None):
+            raise InputError("Only cross-validation can be repeated. Leave out the repeats.")
         self.target = find_column(frame, target, "the class")
         self._table, self._test = frame, test
         self._choices = checked_choices(columns)
@@ -104,8 +106,7 @@ class Experiment:
 
     @property
     def repeats(self) -> int:
-        is_k_fold = self._test is None and not self.plan.time and self.plan.holdout is None
-        return self.plan.repeats if is_k_fold else 1
+        return self.plan.repeats
 
     def run(self, models: Mapping[str, Any], jobs: int = -1) -> Iterator[Progress]:
         """Fit each model on every split and on all rows, reporting after each split.
@@ -118,7 +119,7 @@ class Experiment:
         done, total = 0, len(batches) * len(splits)
         for batch in batches:
             yield Progress(done, total, tuple(batch))
-            prepared = [(model, *self._data_for(model)) for model in batch.values()]
+            prepared = [(model, *self.data_for(model)) for model in batch.values()]
             fits = []
             for fitted in run_tasks(partial(self._fit_all, prepared), splits, jobs):
                 fits.append(fitted)
@@ -132,21 +133,21 @@ class Experiment:
 
     def fit(self, model: Classifier) -> Classifier:
         """A copy of the model, fitted on all rows as `run` would fit it."""
-        fitted: Classifier = clone(model).fit_dataset(self._data_for(model)[0])
+        fitted: Classifier = clone(model).fit_dataset(self.data_for(model)[0])
         return fitted
 
-    def chances(self, model: Any, split: Split) -> Floats:
-        """The test rows' probabilities from a copy of the model fitted on the training rows."""
-        found = self._fit_all([(model, *self._data_for(model))], split)[0].chances
-        assert found is not None
-        return found
+    def predictor(self, models: Iterable[Any]) -> Callable[[Split], list[Any]]:
+        """From a split to its test rows' probabilities, under a fresh copy of each model."""
+        prepared = [(model, *self.data_for(model)) for model in models]
+        return lambda split: [fit.chances for fit in self._fit_all(prepared, split)]
 
     def _dataset(self, choices: Mapping[str, ColumnChoice]) -> tuple[Dataset, Ints]:
         return make_dataset(
             self._table.drop(columns=[self.target]), self._table[self.target], choices
         )
 
-    def _data_for(self, model: Any) -> tuple[Dataset, Cases]:
+    def data_for(self, model: Any) -> tuple[Dataset, Cases]:
+        """The training rows and the asked rows, under the model's own choices for columns."""
         own = checked_choices(model.columns) if isinstance(model, Classifier) else {}
         if self._choices | own == self._choices:
             return self.data, self.asked

@@ -97,7 +97,7 @@ def last_training_step(distinct: pd.Index, cutoff: str | None) -> int:
         return int(distinct.searchsorted(float(cutoff), side="right")) - 1
     except (ValueError, TypeError, KeyError):
         raise InputError(
-            f"The cut-off '{cutoff}' cannot be read. Give it as, say, {_shown(distinct[0])}."
+            f"The cut-off '{cutoff}' cannot be read. Give it as, say, {shown_time(distinct[0])}."
         ) from None
 
 
@@ -109,7 +109,8 @@ def time_splits(
     if last < 0 or not len(tested):
         raise InputError(
             f"The cut-off leaves no rows to {'train' if last < 0 else 'test'} on. "
-            f"Pick one between {_shown(distinct[0])} and {_shown(distinct[-1])}, or a smaller gap."
+            f"Pick one between {shown_time(distinct[0])} and {shown_time(distinct[-1])}, or a "
+            "smaller gap."
         )
     periods = min(plan.folds, len(tested)) if plan.walk or plan.cutoff is None else 1
     splits: list[Split] = [
@@ -121,8 +122,8 @@ def time_splits(
     ]
     kind = f"walk-forward testing over {periods} periods" if periods > 1 else "a test on the rows"
     gap = f", with a gap of {plan.gap}" if plan.gap else ""
-    return splits, f"{kind} after {_shown(distinct[last])}{gap}", []
+    return splits, f"{kind} after {shown_time(distinct[last])}{gap}", []
 
 
-def _shown(time: object) -> str:
+def shown_time(time: object) -> str:
     return str(time).removesuffix(" 00:00:00")

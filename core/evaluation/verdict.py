@@ -13,7 +13,9 @@ from scipy.special import stdtrit
 
 from ..arrays import Ints
 from ..encoding.folds import deal
+from ..encoding.labels import label_text
 from ..estimators.networks import NaiveBayes, PlainNetwork
+from ..reading.wording import counted, quoted
 from . import last_label
 from .metrics import METRICS
 
@@ -76,28 +78,27 @@ def give_verdict(comparison: "Comparison") -> Verdict:
         return Verdict("No verdict: there is nothing to compare with. Add another model.")
     top, rivals = models[0], len(ranked) - 1
     against = {key: difference(comparison, top, key, rivals) for key in ranked if key != top}
-    unbeaten = [BASELINES[key] for key in BASELINES if key in against and not against[key].clear]
+    habits = BASELINES | ({"majority": "always giving the same answer"} if comparison.costs else {})
+    unbeaten = [habits[key] for key in habits if key in against and not against[key].clear]
     baseline = f"No model clearly beats {' or '.join(unbeaten)}." if unbeaten else None
     close = [key for key in models[1:] if not against[key].clear]
     runner_up = against[(close or models[1:] or list(against))[0]]
     winner = top if all(found.clear for found in against.values()) else None
-    if close:
+    if len(close) > 1 or (close and len(models) > 2):
         names = [_name(comparison, key) for key in close]
-        others = " or ".join(names) if len(names) < 3 else f"{names[0]} or {len(names) - 1} others"
+        others = (
+            " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} others"
+        )
+        leads = "shares" if runner_up.mean == 0 else "has"
         best = (
-            f"No clear difference in {_metric(comparison.metric)} between "
-            f"{_name(comparison, top)}, which scores best, and {others}."
+            f"No clear difference at the top: {_name(comparison, top)} {leads} the best "
+            f"{_metric(comparison.metric)}, but {others} may be as good."
         )
     elif runner_up.clear:
-        best = (
-            f"{comparison.title(top)} {'is best: it ' if winner else ''}beats "
-            f"{_gap(comparison, runner_up)}."
-        )
+        is_best = "is best: it " * bool(winner and len(models) > 2)
+        best = f"{comparison.title(top)} {is_best}{_gap(comparison, runner_up)}."
     else:
-        best = (
-            f"No clear difference: {_name(comparison, top)} differs from "
-            f"{_gap(comparison, runner_up)}."
-        )
+        best = f"No clear difference: {_name(comparison, top)} {_gap(comparison, runner_up)}."
     arcs, arcs_winner = _about_arcs(comparison, models)
     return Verdict(best, arcs, baseline, winner, arcs_winner)
 
@@ -149,21 +150,19 @@ def _too_little(comparison: "Comparison") -> str | None:
     truth = experiment.truth[rows]
     common = np.bincount(truth).argmax()
     rare = truth != common
-    what = (
-        f"'{experiment.classes[1 - common]}'"
-        if len(experiment.classes) == 2
-        else f"other than '{experiment.classes[common]}'"
-    )
-    if rare.sum() < MIN_RARE_ROWS:
+    two = len(experiment.classes) == 2
+    label = label_text(experiment.classes[1 - common if two else common])
+    cases = f"{experiment.target} {'=' if two else 'other than'} {quoted(label)}"
+    if (count := int(rare.sum())) < MIN_RARE_ROWS:
+        some, have = f"only {count}" if count else "none", "have" if count > 1 else "has"
         return (
-            f"the test rows hold too few that are {what} ({rare.sum()} of {len(rows):,}) to tell "
-            "models apart."
+            f"{some} of the {len(rows):,} test rows {have} {cases}, so models cannot be told apart."
         )
     spells = int((np.diff(rare.astype(int), prepend=0) == 1).sum())
     if last_label.LastLabel.applies(experiment.data) and spells < MIN_SPELLS:
         return (
-            f"the {rare.sum()} test rows that are {what} come in too few separate spells "
-            f"({spells}) to tell models apart."
+            f"the {count:,} test rows with {cases} come in only {counted(spells, 'spell')}, so "
+            "models cannot be told apart."
         )
     return None
 
@@ -194,13 +193,10 @@ def _about_arcs(comparison: "Comparison", ranked: list[str]) -> tuple[str | None
             though = (
                 "" if gap is found[0] else f", though not clearly in {_metric(found[0].metric)}"
             )
-            beats = f"{_name(comparison, ahead.model)} beats {_gap(comparison, ahead)}"
+            beats = f"{_name(comparison, ahead.model)} {_gap(comparison, ahead)}"
             return f"Learned arcs {effect}: {beats}{though}.", ahead.model
-    if found[0].low == found[0].high == 0:
-        both = f"{_name(comparison, found[0].model)} and {_name(comparison, found[0].other)}"
-        return f"Learned arcs make no difference here: {both} score the same.", None
-    differs = f"{_name(comparison, found[0].model)} differs from {_gap(comparison, found[0])}"
-    return f"Learned arcs make no clear difference: {differs}.", None
+    unclear = f"{_name(comparison, found[0].model)} {_gap(comparison, found[0])}"
+    return f"Learned arcs do not clearly help: {unclear}.", None
 
 
 def _metric(key: str) -> str:
@@ -210,22 +206,26 @@ def _metric(key: str) -> str:
 
 
 def _gap(comparison: "Comparison", found: Difference) -> str:
-    metric = METRICS[found.metric]
+    """The rest of a sentence that starts with the model's name."""
+    metric, other = METRICS[found.metric], _name(comparison, found.other)
+    if found.low == found.high == 0:
+        return f"scores the same as {other}"
     scale, digits = (100, 1) if metric.percent else (1, 3)
+    shown = found if found.mean >= 0 else found.reversed()
     # Enough digits that a clear difference never reads as starting from zero.
     while found.clear and round(found.low * scale, digits) == 0 and digits < 6:
         digits += 1
     mean, low, high = (
-        f"{value * scale:z.{digits}f}" for value in (found.mean, found.low, found.high)
+        f"{value * scale:z.{digits}f}" for value in (shown.mean, shown.low, shown.high)
     )
     title = _metric(found.metric)
     unit = f"points of {title}" if metric.percent else f"in {title}"
-    interval = (
-        f"{LEVEL:.0%} interval {low} to {high}"
-        if np.isfinite(found.low)
-        else "too few rows for an interval"
-    )
-    return f"{_name(comparison, found.other)} by {mean} {unit} ({interval})"
+    interval = f"{LEVEL:.0%} interval {low} to {high}"
+    interval = interval if np.isfinite(found.low) else "too few rows for an interval"
+    if float(mean) == 0:
+        return f"is level with {other} in {title} ({interval})"
+    verb = "beats" if found.clear else "leads" if found.mean > 0 else "trails"
+    return f"{verb} {other} by {mean} {unit} ({interval})"
 
 
 def _name(comparison: "Comparison", key: str) -> str:

@@ -1,0 +1,82 @@
+"""How well the probabilities of one class rank its rows, and how far they can be believed."""
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from .metrics import Outcomes
+
+DECILES = 10
+
+
+def _flagged(outcomes: Outcomes, label: int) -> tuple[Floats, Ints, Ints]:
+    """Each distinct probability from the highest down, after a level that nothing reaches, with
+    how many of the class's rows and of the others reach it."""
+    own, others = outcomes.sorted_chances(label)
+    levels = np.append(np.inf, np.unique(outcomes.chances[:, label])[::-1])
+    return levels, len(own) - own.searchsorted(levels), len(others) - others.searchsorted(levels)
+
+
+def _share(part: Floats | Ints, whole: float | Floats | Ints) -> Floats:
+    """NaN where the whole is nothing."""
+    shares: Floats = part / np.where(whole, whole, np.nan)
+    return shares
+
+
+def roc(outcomes: Outcomes, label: int) -> pd.DataFrame:
+    levels, hits, alarms = _flagged(outcomes, label)
+    rates = {"false_positive_rate": _share(alarms, alarms[-1]), "recall": _share(hits, hits[-1])}
+    return pd.DataFrame({"threshold": levels} | rates)
+
+
+def precision_recall(outcomes: Outcomes, label: int) -> pd.DataFrame:
+    levels, hits, alarms = _flagged(outcomes, label)
+    rates = {"recall": _share(hits, hits[-1]), "precision": _share(hits, hits + alarms)}
+    return pd.DataFrame({"threshold": levels} | rates).iloc[1:].reset_index(drop=True)
+
+
+def calibration(outcomes: Outcomes, label: int, bins: int) -> pd.DataFrame:
+    """For each equal step of probability that has rows: their mean, and the class's real share."""
+    chances = outcomes.chances[:, label]
+    step = np.linspace(0, 1, bins + 1)[1:-1].searchsorted(chances)
+    rows = np.bincount(step)
+    sums = {"predicted": chances, "observed": outcomes.truth == label}
+    means = {name: _share(np.bincount(step, values), rows) for name, values in sums.items()}
+    return pd.DataFrame(means | {"rows": rows})[rows > 0].reset_index(drop=True)
+
+
+def gains(outcomes: Outcomes, label: int, repeats: int) -> pd.DataFrame:
+    """Rows that tie across the edge of a decile are shared out, so their order plays no part."""
+    levels, hits, alarms = _flagged(outcomes, label)
+    total, deciles = len(outcomes.truth), np.arange(1, DECILES + 1)
+    edges = deciles * total / DECILES
+    found = np.interp(edges, hits + alarms, hits)
+    within = np.diff(found, prepend=0)
+    captured = _share(found, hits[-1])
+    table = {
+        "lowest_probability": levels[(hits + alarms).searchsorted(edges)],
+        "rows": total / DECILES / repeats,
+        "positives": within / repeats,
+        "rate": within * DECILES / total,
+        "captured": captured,
+        "lift": captured * DECILES / deciles,
+        "ks": captured - _share(edges - found, alarms[-1]),
+    }
+    return pd.DataFrame(table, pd.Index(deciles, name="decile"))
+
+
+def thresholds(outcomes: Outcomes, label: int) -> pd.DataFrame:
+    """For two classes: what follows from flagging the rows above each threshold."""
+    own, others = outcomes.sorted_chances(label)
+    levels, total = np.arange(1, 100) / 100, len(outcomes.truth)
+    missed, cleared = own.searchsorted(levels, "right"), others.searchsorted(levels, "right")
+    hits, alarms = len(own) - missed, len(others) - cleared
+    order = [label, 1 - label]
+    costs = outcomes.costs[np.ix_(order, order)].ravel()
+    table = {
+        "flagged": (hits + alarms) / total,
+        "precision": _share(hits, hits + alarms),
+        "recall": _share(hits, len(own)),
+        "cost": costs @ np.array([hits, missed, alarms, cleared]) / total,
+    }
+    return pd.DataFrame(table, pd.Index(levels, name="threshold"))

@@ -1,0 +1,80 @@
+"""Test rows beside their predictions: one by one, and in groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..encoding.labels import bin_labels, label_text, natural_order
+from .experiment import Experiment
+from .metrics import METRICS, Outcomes
+
+MAX_GROUPS = 20
+NUMBER_GROUPS = 5
+BLANK, OTHER = "(blank)", "(all others)"
+
+
+def predictions(experiment: Experiment, outcomes: Outcomes, most: int | None) -> pd.DataFrame:
+    """Mistakes first, the most confident on top; then the right ones, the least confident first."""
+    right = outcomes.decided == outcomes.truth
+    sureness = outcomes.chances[np.arange(len(right)), outcomes.decided]
+    order = np.lexsort((np.where(right, sureness, -sureness), right))[:most]
+    classes, rows = experiment.classes, experiment.frame.iloc[experiment.tested[order]]
+    added = {"predicted": classes[outcomes.decided[order]], "right": right[order]}
+    for at, label in enumerate(classes):
+        added[f"P({label_text(label)})"] = outcomes.chances[order, at]
+    added["fold"] = experiment.bounds.searchsorted(order, "right")
+    rest = rows.drop(columns=[experiment.target], errors="ignore")
+    if experiment.target in added:
+        added[f"{experiment.target} (model)"] = added.pop(experiment.target)
+    front = pd.DataFrame({experiment.target: classes[outcomes.truth[order]]} | added, rows.index)
+    # A table that was scored before has columns of these names already.
+    rest = rest.rename(columns={name: f"{name} (table)" for name in front})
+    return pd.concat([front, rest], axis=1)
+
+
+def breakdown(
+    column: pd.Series, tested: Ints, outcomes: Outcomes, metrics: Sequence[str]
+) -> pd.DataFrame:
+    """A row for each group of the column's values that has test rows."""
+    codes, names = _groups(column)
+    group, table = codes[tested], {}
+    distinct = np.bincount(codes[np.bincount(tested, minlength=len(codes)) > 0])
+    for at in np.flatnonzero(distinct):
+        part = outcomes.take(np.flatnonzero(group == at))
+        scores = {metric: METRICS[metric].score(part) for metric in metrics}
+        if (positive := outcomes.positive) is not None:
+            actual, flagged = (part.truth == positive).mean(), (part.decided == positive).mean()
+            scores |= {"actual": actual, "flagged": flagged}
+            # A share of no rows is not known, which in a small group differs from 0.
+            wholes = {"recall": actual, "precision": flagged, "f1": actual + flagged}
+            scores |= {name: np.nan for name in metrics if wholes.get(name) == 0}
+        table[names[at]] = {"rows": int(distinct[at])} | scores
+    return pd.DataFrame.from_dict(table, orient="index").rename_axis(column.name)
+
+
+def _groups(column: pd.Series) -> tuple[Ints, list[str]]:
+    """Numbers go in fifths and dates in periods. Past MAX_GROUPS, the rarer labels go together."""
+    many = column.nunique() > MAX_GROUPS
+    if many and column.dtype.kind in "iuf":
+        values = column.to_numpy(float, na_value=np.nan)
+        shares = np.arange(1, NUMBER_GROUPS) / NUMBER_GROUPS
+        cuts = np.unique(np.nanquantile(values, shares, method="lower"))
+        names = [*bin_labels(cuts.tolist()), BLANK]
+        return np.where(np.isnan(values), len(names) - 1, cuts.searchsorted(values)), names
+    if column.dtype.kind == "M":
+        dates = column.dt.tz_localize(None)
+        periods = (dates.dt.to_period(unit) for unit in "DMQY")
+        column = next((each for each in periods if each.nunique() <= MAX_GROUPS), dates.dt.year)
+    codes, found = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))
+    kept = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:MAX_GROUPS].tolist()
+    labels = {at: label_text(found[at]) for at in kept}
+    if column.dtype.kind in "iuf":
+        kept.sort(key=lambda at: found[at])
+    else:
+        ordered = getattr(column.dtype, "ordered", False)
+        kept.sort(key=lambda at: at if ordered else natural_order(labels[at]))
+    place = np.append(np.full(len(found), len(kept)), len(kept) + 1)
+    place[kept] = np.arange(len(kept))
+    return place[codes], [*(labels[at] for at in kept), OTHER, BLANK]
