@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .catalogue import make_model as make_model
+    from .crisis.forecast import crisis_forecast as crisis_forecast
+    from .crisis.problem import prepare_crisis as prepare_crisis
     from .encoding.choices import ColumnChoice as ColumnChoice
     from .errors import InputError as InputError
     from .errors import InputWarning as InputWarning
@@ -18,6 +20,12 @@ if TYPE_CHECKING:
     from .estimators.networks import NaiveBayes as NaiveBayes
     from .evaluation.compare import compare as compare
     from .evaluation.comparison import Comparison as Comparison
+    from .evaluation.costs import threshold_costs as threshold_costs
+    from .evaluation.stability import arc_stability as arc_stability
+    from .files.export import export as export
+    from .files.report import report as report
+    from .files.saving import load as load
+    from .files.saving import save as save
     from .questions.survey import Survey as Survey
     from .questions.target import quantile_cuts as quantile_cuts
     from .reading import Table as Table
@@ -37,6 +45,13 @@ _HOMES = {
     "catalogue": ["make_model"],
     "evaluation.compare": ["compare"],
     "evaluation.comparison": ["Comparison"],
+    "evaluation.costs": ["threshold_costs"],
+    "evaluation.stability": ["arc_stability"],
+    "crisis.problem": ["prepare_crisis"],
+    "crisis.forecast": ["crisis_forecast"],
+    "files.saving": ["load", "save"],
+    "files.export": ["export"],
+    "files.report": ["report"],
     "settings": ["Settings"],
     "questions.survey": ["Survey"],
     "questions.target": ["quantile_cuts"],

@@ -79,6 +79,14 @@ SAMPLES: dict[str, Sample] = {
             credit="Synthetic: sampled by BayesLens. It describes no real company",
         ),
         Sample(
+            key="market",
+            title="Stock market (simulated)",
+            path=_FOLDER / "market.csv",
+            target="regime",
+            shows="Sixty years of monthly prices and indicators, for crisis forecasting.",
+            credit="Simulated by BayesLens. It describes no real market",
+        ),
+        Sample(
             key="wheat",
             title="Wheat prices (teaching)",
             path=_FOLDER / "wheat.csv",

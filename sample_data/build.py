@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 from sklearn.datasets import load_iris
 
-from bayeslens.sample_data import SAMPLES, joint_investment
+from bayeslens.sample_data import SAMPLES, joint_investment, market
 
 
 def teaching_tables() -> dict[str, pd.DataFrame]:
@@ -95,6 +95,7 @@ def main() -> None:
     folders = parser.parse_args()
     tables = real_tables(folders.packages, folders.weka) | teaching_tables()
     tables["joint_investment"] = joint_investment.sample()
+    tables["market"] = market.sample()
     for key, sample in SAMPLES.items():
         # Without a time stamp, the same table gives the same bytes.
         compression = {"method": "gzip", "mtime": 0} if sample.path.suffix == ".gz" else None

@@ -1,0 +1,82 @@
+"""A market over time: its price, its CMAX, its crises, and a model's forecasts of them."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..crisis.problem import TARGET, CrisisProblem, spells
+from .style import ACCENT, NEUTRAL, PALETTE, base_layout, escape, shorten, translucent
+
+CRISIS_COLOUR = PALETTE[3]
+
+
+def crisis_figure(problem: CrisisProblem, forecast: pd.DataFrame | None = None) -> go.Figure:
+    """Panels over one time axis. `forecast`, from `crisis_forecast`, adds a third."""
+    series, dates = problem.series, problem.series.index
+    name = escape(shorten([problem.price], 16)[0])
+    panels: list[tuple[pd.Series, str, dict[str, Any]]] = [
+        (
+            series["price"],
+            name,
+            {"type": "log", "hoverformat": ",.5~r", "tickformat": ",.3~r", "nticks": 4},
+        ),
+        (series["cmax"], "CMAX", {"hoverformat": ".3f", "nticks": 4}),
+    ]
+    if forecast is not None:
+        axis = {"tickformat": ".0%", "hoverformat": ".1%", "range": [-0.04, 1.04], "dtick": 0.5}
+        panels.append((forecast["probability"], "P(crisis)", axis))
+    traces, axes, height = [_bands(series[TARGET])], {}, 1 / len(panels)
+    for at, (values, title, axis) in enumerate(panels):
+        number, top = at + 2, 1 - at * height
+        line = {"color": PALETTE[2] if at == 2 else ACCENT, "width": 1.6}
+        traces.append(
+            go.Scatter(
+                x=values.index,
+                y=values,
+                yaxis=f"y{number}",
+                name="Out-of-sample probability" if at == 2 else title,
+                mode="lines",
+                line=line,
+                showlegend=at == 2,
+            )
+        )
+        domain = [max(top - height, 0) + 0.05 * (at < len(panels) - 1), top]
+        axes[f"yaxis{number}"] = axis | {"title": title, "domain": domain, "fixedrange": True}
+    ends, level = [dates[0], dates[-1]], [problem.threshold] * 2
+    traces += [
+        _rule(ends, level, "y3", f"Threshold ({problem.threshold:.3f})", CRISIS_COLOUR, "dash"),
+        _rule([problem.cutoff] * 2, [0, 1], "y", "Cut-off", NEUTRAL, "dot"),
+    ]
+    layout = base_layout(
+        height=100 + 110 * len(panels),
+        xaxis={"range": ends, "anchor": "y", "showgrid": False},
+        yaxis={"range": [0, 1], "visible": False, "fixedrange": True},  # behind all the panels
+        hovermode="x",
+        **axes,
+    )
+    return go.Figure(traces, layout)
+
+
+def _bands(crisis: pd.Series) -> go.Scatter:
+    """Each reaches half a step past its dates, so that a single date shows."""
+    half = pd.Series(crisis.index).diff().median() / 2
+    corners = [
+        x
+        for first, last in spells(crisis)
+        for x in (first - half, first - half, last + half, last + half)
+    ]
+    return go.Scatter(
+        x=corners,
+        y=[0, 1, 1, 0] * (len(corners) // 4),
+        mode="none",
+        fill="tozeroy",
+        fillcolor=translucent(CRISIS_COLOUR, 0.25),
+        name="Crisis",
+        hoverinfo="skip",
+    )
+
+
+def _rule(x: list[Any], y: list[Any], axis: str, name: str, colour: str, dash: str) -> go.Scatter:
+    line = {"color": colour, "dash": dash, "width": 1.5}
+    return go.Scatter(x=x, y=y, yaxis=axis, name=name, mode="lines", line=line, hoverinfo="skip")
