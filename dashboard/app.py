@@ -7,6 +7,7 @@ PAGES = [
     st.Page("views/compare.py", title="Compare", icon=":material/leaderboard:", default=True),
     st.Page("views/network.py", title="Network", icon=":material/account_tree:"),
     st.Page("views/boundaries.py", title="Boundaries", icon=":material/scatter_plot:"),
+    st.Page("views/learn.py", title="Learn", icon=":material/school:"),
 ]
 # Drawn here, since Streamlit fetches emoji and Material favicons from other hosts.
 MARK = """<path d="M16 7 7 24h18z" fill="none" stroke="#7F8A9C" stroke-width="2.5"/>
@@ -30,10 +31,13 @@ page = st.navigation(PAGES, position="top")
 
 # Imported only now, so that the visitor sees something while pandas and scikit-learn load.
 with st.sidebar, st.spinner("Starting BayesLens…"):
-    from bayeslens.dashboard import sidebar, workspace
+    from bayeslens.dashboard import links, sidebar, workspace
     from bayeslens.dashboard.data_page import target
 
 with workspace.page_run():
-    sidebar.draw()
+    if page.title != "Learn":  # a lesson brings its own table, and needs the whole screen
+        links.follow(workspace.current())
+        sidebar.draw()
+        links.offer(workspace.current())
     with target.messages(workspace.current()):
         page.run()

@@ -13,7 +13,7 @@ from . import show, workspace
 from .data_page import reading, target
 from .workspace import Source, Workspace
 
-OWN_TABLE = "own table"
+OWN_TABLE, LESSON_TABLE = "own table", "lesson table"
 TEXTBOOK_PSEUDO_COUNT = 1.0
 BINNINGS = {"mdl": "Where the class changes", "quantile": "Equal counts", "width": "Equal widths"}
 NUMERICS = {"bins": "Bins", "gaussian": "Bell curves"}
@@ -90,17 +90,19 @@ def _choose_table(work: Workspace, notice: Any) -> None:
     def switch(key: str) -> None:
         if key == OWN_TABLE and work.own:
             work.load(*work.own)
-        else:
+        elif key in SAMPLES:
             work.load(Source.sample(key))
 
     titles = {OWN_TABLE: f"Yours: {work.own[0].name}"} if work.own else {}
+    shown = work.source.sample_key or (LESSON_TABLE if work.source.from_lesson else OWN_TABLE)
+    titles |= {LESSON_TABLE: work.source.name} if shown == LESSON_TABLE else {}
     titles |= {key: sample.title for key, sample in SAMPLES.items()}
     sample = SAMPLES.get(work.source.sample_key or "")
     with picker:
         show.control(
             st.selectbox,
             "Table",
-            work.source.sample_key or OWN_TABLE,
+            shown,
             switch,
             key="table",
             options=list(titles),

@@ -49,6 +49,7 @@ class Source:
     content: bytes | Path = field(repr=False)
     digest: str  # the SHA-256 of an upload, or the key of a sample
     sample_key: str | None = None
+    from_lesson: bool = False  # then it is not the visitor's own, and nor are its settings
 
     @classmethod
     def upload(cls, name: str, data: bytes) -> "Source":
@@ -101,7 +102,8 @@ class Workspace:
         """Switch to another table. Without `settings` its class is guessed."""
         if settings is None:
             target = SAMPLES[source.sample_key].target if source.sample_key else None
-            settings = pruning.for_another_table(self.settings)
+            carried = Settings() if self.source.from_lesson else self.settings
+            settings = pruning.for_another_table(carried)
             settings = settings.model_copy(update={"target": target})
         self._adopt(source, settings)
 
@@ -213,7 +215,7 @@ class Workspace:
         self._results(source).get(key[:1], lambda: table)
         self.visit.results.retain(lambda kept: kept[:2] in (key, key[:1]))
         self.source, self.settings = source, settings
-        if not source.sample_key:
+        if not (source.sample_key or source.from_lesson):
             self.own = source, settings
 
 

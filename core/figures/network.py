@@ -1,7 +1,7 @@
 """The picture of a Bayesian network."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Any, Literal, NamedTuple
 
 import networkx as nx
@@ -41,13 +41,16 @@ def network_figure(
     class_arcs: Literal["faint", "hidden"] = "faint",
     focus: str | None = None,
     width_by: str = "strength",
+    only: Collection[Arc] | None = None,
+    lit: Collection[Arc] = (),
 ) -> go.Figure:
     """Draw a network whose class node is `target`, for a figure 600 to 1200 pixels wide.
 
     Arcs may carry `strength` (bits) and `frequency` (0 to 1); `width_by` names the one that sets
     their width. Cycles are allowed. Arcs from the class recede when it has one to every column and
     there are others to see. Otherwise they are drawn in full, and the Markov blanket of a free
-    network is marked. `focus` keeps only that node, its parents and children.
+    network is marked. `focus` keeps only that node, its parents and children. With `only`, other
+    arcs shape the layout but are not drawn. `lit` arcs stand out.
 
     A click on a node gives a point whose `customdata` is its name; other points have none.
     """
@@ -68,7 +71,7 @@ def network_figure(
     from_class = [arc for arc in arcs if arc[0] == hub]
     learned = sorted(
         (arc for arc in arcs if free or arc[0] != hub),
-        key=lambda arc: -arcs[arc].get(width_by, 0),
+        key=lambda arc: (-arcs[arc].get("precedence", 0), -arcs[arc].get(width_by, 0)),
     )
     if free or not from_class:
         drawing, receding = geometry.layered(widths, learned), []
@@ -78,6 +81,10 @@ def network_figure(
         drawing, receding = geometry.star(widths, hub), []
     if class_arcs == "hidden":
         arcs, receding = {arc: data for arc, data in arcs.items() if arc[0] != hub}, []
+    if only is not None:
+        arcs = {arc: data for arc, data in arcs.items() if arc in only}
+        receding = [arc for arc in receding if arc in only and arc not in lit]
+        graph = nx.restricted_view(graph, [], [arc for arc in graph.edges if arc not in only])
     bold = {arc: data for arc, data in arcs.items() if arc not in receding}
 
     looks = dict.fromkeys(nodes, COLUMN)
@@ -92,7 +99,7 @@ def network_figure(
     faint = translucent(CLASS.border, round(0.1 + 3 / (len(receding) + 6), 2))
     traces = [
         _lines([drawing.curves[arc] for arc in receding], faint, 1),
-        *_arc_traces(bold, drawing, width_by, chosen),
+        *_arc_traces(bold, drawing, width_by, {*lit, *(arc for arc in bold if chosen in arc)}),
         _arc_notes(bold, drawing),
         *_click_targets(graph, target, nodes, drawing),
     ]
@@ -144,20 +151,20 @@ def _lines(curves: list[Curve], colour: str, width: float) -> Trace:
 
 
 def _arc_traces(
-    arcs: dict[Arc, dict[str, float]], drawing: Drawing, width_by: str, selected: str | None
+    arcs: dict[Arc, dict[str, float]], drawing: Drawing, width_by: str, lit: set[Arc]
 ) -> list[Trace]:
     """Lines and arrowheads. A trace has one line width, so widths go in steps of half a pixel."""
     values = {arc: max(data.get(width_by, 0), 0) for arc, data in arcs.items()}
     full = 1 if width_by == "frequency" else max(values.values(), default=0)
     groups: dict[tuple[bool, float], list[Curve]] = defaultdict(list)
     for arc, value in values.items():
-        share = value / full if full else 0.25
+        share = value / full if full else 0.75 if arc in lit else 0.25
         width = round(2 * (1 + (THICKEST_ARC - 1) * share)) / 2
-        groups[selected in arc, width].append(drawing.curves[arc])
+        groups[arc in lit, width].append(drawing.curves[arc])
 
     traces = []
-    for lit, colour in [(False, NEUTRAL), (True, ACCENT)]:
-        by_width = {width: curves for (key, width), curves in groups.items() if key == lit}
+    for is_lit, colour in [(False, NEUTRAL), (True, ACCENT)]:
+        by_width = {width: curves for (key, width), curves in groups.items() if key == is_lit}
         traces += [_lines(curves, colour, width) for width, curves in by_width.items()]
         heads = [(curve, width) for width, curves in by_width.items() for curve in curves]
         marker = {

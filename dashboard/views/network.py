@@ -4,7 +4,7 @@ import streamlit as st
 
 from bayeslens.catalogue import MODELS
 from bayeslens.dashboard import show, workspace
-from bayeslens.dashboard.network_page import graph, node
+from bayeslens.dashboard.network_page import graph, node, search
 from bayeslens.dashboard.workspace import FIRST_MODEL
 from bayeslens.estimators.bayesian import BayesClassifier
 
@@ -23,6 +23,7 @@ if isinstance(model, BayesClassifier):
         with show.messages():
             node.draw(model, selected)
         graph.reveal_table_after_click()
+    search.draw(work, model)
 else:
     st.info(f"{entry.title} has no network to draw. It appears on Compare and Boundaries only.")
     st.button(

@@ -1,0 +1,66 @@
+"""Lesson 3: numbers, as bell curves or as bins, and the boundary that they make."""
+
+import streamlit as st
+
+from bayeslens.figures.boundary import boundary_figure
+from bayeslens.figures.node import node_figure
+from bayeslens.figures.teaching import with_point, with_rule
+from bayeslens.questions.arithmetic import work_out
+from bayeslens.questions.boundary import refitted_boundary
+
+from .. import worked
+from . import stage
+
+# A sample, and for each of its columns a slider's lowest, highest and first value and its step.
+TABLES = {
+    "Two": ("height_weight", {"height": (5.0, 6.0, 5.4, 0.05), "weight": (100, 190, 170, 1)}),
+    "Three": ("three_class", {"X1": (4.7, 6.5, 5.5, 0.1), "X2": (2.2, 3.5, 3.1, 0.1)}),
+}
+MODELS = {"Bell curves": "gnb", "Bins": "nb"}
+HEIGHT = 340
+
+
+def draw() -> stage.Scene:
+    stage.idea(
+        "Numbers: a bell curve for each class",
+        "An exact number rarely comes twice, so counting fails. Fit a bell curve to each class, "
+        "and let its **height at the number** be the factor. Or cut the numbers into bins and "
+        "count those.",
+    )
+    with st.container(horizontal=True, gap="large"):
+        sample, sliders = TABLES[stage.choice("Classes", TABLES, "classes")]
+        key = MODELS[stage.choice("Numbers as", MODELS, "numbers")]
+        case = {
+            name: st.slider(name, *span, "%g", name, **stage.LINKED)
+            for name, span in sliders.items()
+        }
+    scene = stage.scene(sample, key, "predict", case, model={"smoothing": 1})
+    work, model = scene.work, scene.model()
+    boundary = work.memo(
+        ("lesson boundary", key),
+        lambda: refitted_boundary(work.estimator(), work.experiment().data, *case),
+    )
+
+    curves, plane, product = st.columns([7, 9, 12], gap="small")
+    with curves, st.container(gap=None):
+        for at, (name, value) in enumerate(case.items()):
+            chart = node_figure(model.node(name)).update_layout(showlegend=False, margin_t=4)
+            if key == "gnb":
+                with_rule(chart, value).update_yaxes(visible=False)
+            else:
+                chart.update_traces(visible=False, selector=-1).update_layout(margin_r=8)
+            stage.figure(chart, f"column-{at}", HEIGHT // 2)
+    with plane:
+        chart = with_point(boundary_figure(boundary), *case.values())
+        stage.figure(
+            chart.update_layout(title_text="", margin_t=4, showlegend=False), "boundary", HEIGHT
+        )
+    with product:
+        worked.draw(work_out(model, case))
+    rows = len(boundary.points)
+    shape = "Bell curves bend it" if key == "gnb" else "Bins can only make boxes"
+    stage.finding(
+        f"Move the cross. The **boundary** is where the two largest products tie. {shape}, and "
+        f"{round(boundary.agreement * rows)} of the {rows} training points lie on their own side."
+    )
+    return scene

@@ -1,0 +1,71 @@
+"""Links that reopen a sample with its settings. No other table is ever described in one."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from bayeslens.catalogue import MODELS
+from bayeslens.errors import InputError
+from bayeslens.reading.wording import quoted
+from bayeslens.sample_data import SAMPLES
+from bayeslens.settings import Settings
+
+from . import show
+from .workspace import FIRST_MODEL, Source, Workspace
+
+PARTS = ("sample", "model", "settings")
+_FOLLOWED = "followed link"
+
+
+def query(work: Workspace) -> dict[str, str]:
+    """Empty unless the table is a sample."""
+    if not work.source.sample_key:
+        return {}
+    settings = work.settings.model_dump_json(exclude_defaults=True)
+    return dict(zip(PARTS, (work.source.sample_key, work.active, settings), strict=True))
+
+
+def follow(work: Workspace) -> None:
+    """Open what the address asks for, once. A faulty link changes nothing."""
+    given = {part: st.query_params[part] for part in PARTS if part in st.query_params}
+    if not given or st.session_state.get(_FOLLOWED, [None])[0] == given:
+        return
+    try:
+        _open(work, given)
+    except InputError as error:
+        advice = "Ask for the link again, in case it was cut short."
+        st.warning(show.literal(f"This link cannot be opened. {error} {advice}"))
+        st.session_state[_FOLLOWED] = given, None
+    else:
+        st.session_state[_FOLLOWED] = given, query(work)
+
+
+def offer(work: Workspace) -> None:
+    """The link to this view. One that was followed leaves the address once it is out of date."""
+    if _FOLLOWED in st.session_state and st.session_state[_FOLLOWED][1] != query(work):
+        del st.session_state[_FOLLOWED]
+        for part in PARTS:
+            st.query_params.pop(part, None)
+    with st.sidebar.popover("Share this view", icon=":material/link:", type="tertiary"):
+        if parts := query(work):
+            st.caption("This link opens the same page, sample, model and settings.")
+            st.code(f"{st.context.url or ''}?{urlencode(parts)}", None, wrap_lines=True, width=420)
+        else:
+            st.caption("Only samples have links, so that nothing of your table is in an address.")
+
+
+def _open(work: Workspace, given: dict[str, str]) -> None:
+    sample, model = given.get("sample", ""), given.get("model", FIRST_MODEL)
+    if sample not in SAMPLES:
+        raise InputError(
+            f"There is no sample {quoted(sample)}." if sample else "It names no sample."
+        )
+    if model not in MODELS:
+        raise InputError(f"There is no model {quoted(model)}.")
+    try:
+        settings = Settings.from_json(given.get("settings", "{}"))
+    except InputError:
+        raise InputError("Its settings are damaged.") from None
+    target = settings.target or SAMPLES[sample].target
+    work.load(Source.sample(sample), settings.model_copy(update={"target": target}))
+    work.active = model

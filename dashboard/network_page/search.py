@@ -1,0 +1,40 @@
+"""The replay of hill climbing on the visitor's own table."""
+
+import streamlit as st
+
+from bayeslens.estimators.bayesian import BayesClassifier
+from bayeslens.estimators.networks import HillClimbingBayes
+from bayeslens.figures.replay import moves_figure, step_figure
+from bayeslens.questions.replay import replay
+
+from .. import player, show
+from ..workspace import Workspace
+from .graph import MANY_ARCS, MANY_NODES
+
+
+def draw(work: Workspace, model: BayesClassifier) -> None:
+    if not (isinstance(model, HillClimbingBayes) and hasattr(model, "moves_")):
+        return
+    section = st.expander("Replay the search, move by move", key="replay", on_change="rerun")
+    if not section.open:
+        return
+    with section:
+        search = replay(model)
+        last = len(search.moves)
+        if not last:
+            st.markdown("No move raised the score, so the search stopped where it started.")
+            return
+        key = work.widget_key(f"move of {last}")
+        step = player.choose_step(last, key)
+        st.markdown(show.literal(search.sentence(step)))
+        picture, gains = st.columns([2, 1], gap="medium")
+        with picture:
+            if len(search.nodes) > MANY_NODES or last > MANY_ARCS:
+                st.caption("This network is too large to draw whole. The table has every move.")
+            else:
+                show.figure(step_figure(search, step), "network-so-far")
+        with gains:
+            show.figure(moves_figure(search, step), "gain-of-each-move")
+            digits = dict.fromkeys(["gain", "score"], st.column_config.NumberColumn(format="%.1f"))
+            show.table(search.moves, "moves", hide_index=True, column_config=digits, height=240)
+        player.keep_playing(last, key)
