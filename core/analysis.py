@@ -1,11 +1,13 @@
 """From a file and its settings to an experiment, alike for the dashboard and the command line."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from .catalogue import MODELS, make_model
 from .encoding.columns import Labels
 from .encoding.fields import Field
 from .encoding.labels import match
@@ -16,6 +18,7 @@ from .reading.wording import listed, quoted
 from .settings import Settings
 
 if TYPE_CHECKING:
+    from .estimators.bayesian import BayesClassifier
     from .evaluation.compare import Models
     from .evaluation.comparison import Comparison
     from .evaluation.experiment import Experiment, Progress
@@ -103,6 +106,24 @@ def comparison(
         if progress:
             progress(step)
     return replace(result, runs={key: runs[key] for key in chosen})
+
+
+def train(table: Table, settings: Settings, key: str = "auto") -> "BayesClassifier":
+    """A Bayesian model of the catalogue, fitted on all rows and ready to be saved."""
+    model = make_model(key, **model_settings(settings.for_columns(table.roles)))
+    if not MODELS[key].bayesian:
+        offered = ", ".join(entry.key for entry in MODELS.values() if entry.bayesian)
+        raise InputError(f"{MODELS[key].title} can only be compared. Choose from: {offered}.")
+    return for_use(experiment(table, settings).fit(model), table, settings)
+
+
+def for_use(fitted: Any, table: Table, settings: Settings) -> "BayesClassifier":
+    """A copy of a fitted Bayesian model that decides, and reads new files, as the settings say."""
+    model: BayesClassifier = copy.copy(fitted).set_params(costs=settings.costs).trained_on(table)
+    merge = settings.for_columns(table.roles).choice(model.schema_.target).merge
+    recipe = {"class_cuts": settings.target_cuts, "class_merge": merge}
+    model.origin_ = model.origin_.model_copy(update=recipe)
+    return model
 
 
 def survey(table: Table, settings: Settings, typed: "Experiment | None" = None) -> "Survey":

@@ -10,6 +10,8 @@ from ..errors import InputError
 from .compare import compare
 from .inspect import inspect
 from .options import with_groups
+from .predict import predict
+from .train import train
 
 _OWN_FLAGS = ("-h", "--help", "--version")
 
@@ -18,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (inspect, compare):
+for command in (inspect, compare, train, predict):
     app.command()(with_groups(command))
 
 

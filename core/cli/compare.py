@@ -35,13 +35,19 @@ def compare(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the scores as JSON, keyed by model.")
     ] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a report, such as out.html.")
+    ] = None,
 ) -> None:
     """Test models on the same splits of a table, and say which is best."""
     from .. import analysis
+    from ..files.writing import check_output
     from ..reading.wording import quoted
     from .loading import load
     from .printing import progress_bar, say
 
+    if report:
+        check_output(report, [file, test, reading.settings])
     table, settings = load(file, reading, columns, split)
     settings = settings.changed(
         metric=metric or settings.metric, positive=positive or settings.positive
@@ -50,10 +56,10 @@ def compare(
     held_out = analysis.read(test, settings) if test else None
     with progress_bar() as update:
 
-        def report(step: "Progress") -> None:
+        def follow(step: "Progress") -> None:
             update(f"Testing {', '.join(step.working_on)}", step.done / step.total)
 
-        result = analysis.comparison(table, settings, keys, held_out, report)
+        result = analysis.comparison(table, settings, keys, held_out, follow)
 
     if as_json:
         print(result.summary.to_json(orient="index", indent=2, double_precision=15))
@@ -65,7 +71,13 @@ def compare(
     if settings.target is None:
         guessed = quoted(result.experiment.target)
         notes.insert(0, f"The class was guessed to be {guessed}. Name another with --target.")
-    for finding in analysis.survey(table, settings, result.experiment).warnings:
+    warnings = analysis.survey(table, settings, result.experiment).warnings
+    if report:
+        from ..files.report import report as write_report
+
+        write_report(result, report, table=table, warnings=warnings)
+        notes.append(f"The report is in {report}.")
+    for finding in warnings:
         say(finding.message, heading="Warning", colour="yellow", stderr=as_json)
     for note in notes:
         say(note, heading="Note", stderr=as_json)

@@ -21,7 +21,7 @@ def load_table(file: Path, reading: ReadingFlags) -> Table:
     if reading.settings:
         from ..analysis import absent_notes, read
 
-        settings = _settings(reading)
+        settings = reading_settings(reading)
         table = read(file, settings)
         return replace(table, notes=table.notes + absent_notes(table, settings))
     return read_table(file, roles=_roles(reading), **_read_options(reading))
@@ -36,7 +36,7 @@ def load(
     from ..questions.target import invites_cutting, quantile_cuts
     from ..settings import parse_cuts
 
-    settings = _settings(reading).changed(
+    settings = reading_settings(reading).changed(
         split=_given(asdict(split or SplitFlags())),
         model=_given({"balance": columns.balance}),
         **_given({"target": columns.target, "drop_duplicates": columns.drop_duplicates}),
@@ -73,7 +73,7 @@ def load(
     return table, settings
 
 
-def _settings(reading: ReadingFlags) -> "Settings":
+def reading_settings(reading: ReadingFlags) -> "Settings":
     from ..settings import Settings
 
     settings = Settings.load(reading.settings) if reading.settings else Settings()

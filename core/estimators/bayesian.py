@@ -1,7 +1,8 @@
 """What the Bayesian classifiers share: one model, its graph and tables, and its remarks."""
 
+import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import networkx as nx
 import numpy as np
@@ -13,7 +14,8 @@ from ..encoding.columns import Labels
 from ..encoding.dataset import Cases, Dataset
 from ..encoding.labels import match
 from ..encoding.variables import Categories
-from ..errors import InputError
+from ..errors import InputError, InputWarning
+from ..files.origin import READING, Origin
 from ..network.graph import model_graph
 from ..network.network import Model
 from ..network.profile import Profile, ProfileSource
@@ -21,15 +23,27 @@ from ..network.tables import NodeTable, family_table, prior_table
 from ..structure.scores import MAX_LINKED_COLUMNS
 from .base import Classifier
 
+if TYPE_CHECKING:
+    from ..questions.case import Case
+    from ..questions.explanation import Explanation
+    from ..questions.scoring import Scored
+    from ..reading import Table
+
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class BayesClassifier(Classifier):
     """After fitting: `model_` holds the networks, `graph_` their arcs, `table(name)` a node's
     table, `unused_` the columns left out, and `notes_` anything else worth knowing."""
 
+    def fit_dataset(self, data: Dataset) -> Self:
+        super().fit_dataset(data)
+        # Of the rows as they came, since a new file is not rebalanced.
+        self._profile = ProfileSource((data.without_empty_classes(), self.model_))
+        return self
+
     def _learn(self, data: Dataset) -> None:
         self.notes_: list[str] = []
-        self._adopt(self._learn_model(data), ProfileSource(data))
+        self._adopt(self._learn_model(data))
         linked = any(
             family.parents for network in self.model_.networks for family in network.families
         )
@@ -39,8 +53,8 @@ class BayesClassifier(Classifier):
                 "class. The others depend on the class alone."
             )
 
-    def _adopt(self, model: Model, profile: ProfileSource) -> None:
-        self.model_, self._profile = model, profile
+    def _adopt(self, model: Model) -> None:
+        self.model_, self.origin_ = model, Origin()
         self._drawn: list[nx.DiGraph] = []
 
     def _learn_model(self, data: Dataset) -> Model:
@@ -62,6 +76,47 @@ class BayesClassifier(Classifier):
         """A summary of the training table, for questions that the model alone cannot answer."""
         check_is_fitted(self)
         return self._profile.get()
+
+    @property
+    def importance_(self) -> pd.Series:
+        """The columns that matter most, first: how much probability each moves, on average."""
+        names = pd.Index([item.name for item in self.schema_.fields], name="column")
+        moved = pd.Series(self.profile_.importance, names, name="importance")
+        return moved.sort_values(ascending=False, kind="stable")
+
+    def trained_on(self, table: "Table") -> Self:
+        """Record how the training table was read, so that `score_file` reads other files alike."""
+        found = table.options.model_dump(include=READING) | {"table": table.name}
+        self.origin_ = self.origin_.model_copy(update=found)
+        return self
+
+    def what_if(self, case: "Case" = None) -> pd.Series:
+        """The class probabilities for {column: value}, or a row. Other columns are not known."""
+        from ..questions.case import case_notes, read_case
+
+        chances, review = self.answer(read_case(self, case))
+        for note in case_notes(review):
+            warnings.warn(note, InputWarning, stacklevel=2)
+        classes = pd.Index(self.classes_, name=self.schema_.target)
+        return pd.Series(chances[0], classes, name="probability")
+
+    def explain(self, case: "Case") -> "Explanation":
+        """The way from the prior to a case's probabilities, a column at a time."""
+        from ..questions.explanation import explain
+
+        return explain(self, case)
+
+    def find_out_next(self, case: "Case" = None) -> pd.DataFrame:
+        """The columns not yet known, by the information expected of each about the class."""
+        from ..questions.next_column import next_columns
+
+        return next_columns(self, case)
+
+    def score_file(self, source: Any, out: Any, **options: Any) -> "Scored":
+        """Write `source` to `out` with predictions added; see `questions.scoring.score_file`."""
+        from ..questions.scoring import score_file
+
+        return score_file(self, source, out, **options)
 
     def table(self, name: str, network: int = 0) -> pd.DataFrame:
         """A node's conditional probability table; for a Gaussian node, its moments."""
@@ -86,8 +141,12 @@ class BayesClassifier(Classifier):
     def review(self, X: Any) -> pd.DataFrame:
         """The cells of new rows that could not be used: a line for each column and cause, with
         the positions of its rows."""
-        cases = self.read(X)
-        return self.review_cases(cases, self._posterior(cases)[1])
+        return self.answer(self.read(X))[1]
+
+    def answer(self, cases: Cases) -> tuple[Floats, pd.DataFrame]:
+        """`probabilities` and `review` in one pass."""
+        chances, impossible = self._posterior(cases)
+        return chances, self.review_cases(cases, impossible)
 
     def review_cases(self, cases: Cases, impossible: Flags) -> pd.DataFrame:
         return pd.DataFrame(

@@ -1,0 +1,42 @@
+"""`bayeslens predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+from .options import ReadingFlags, TableFile
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A saved model.")],
+    file: TableFile,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The scored file: .csv or .xlsx.")],
+    reading: ReadingFlags,
+    reasons: Annotated[int, typer.Option(metavar="N", help="Add each row's top N reasons.")] = 0,
+) -> None:
+    """Score a file with a saved model. Every row and cell comes back, with the prediction."""
+    from ..files.saving import load
+    from ..files.writing import check_output
+    from .loading import reading_settings
+    from .printing import progress_bar, say
+
+    if reading.role:
+        raise InputError("A model reads each column as it did in training. Drop --role.")
+    check_output(out, [model, file, reading.settings])
+    options = reading_settings(reading).reading.model_dump(exclude_none=True)
+    with progress_bar() as update:
+
+        def report(rows: int, share: float) -> None:
+            update(f"Scored {rows:,} rows", share)
+
+        scored = load(model).score_file(
+            file, out, reasons=reasons, name=file.name, progress=report, **options
+        )
+    for sentence in [*scored.sentences, f"Wrote {out}."]:
+        say(sentence)
+    for warning in scored.warnings:
+        say(warning, heading="Warning", colour="yellow")
+    for note in scored.notes:
+        say(note, heading="Note")

@@ -1,0 +1,51 @@
+"""`bayeslens train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..catalogue import MODELS
+from .options import ColumnFlags, ReadingFlags, TableFile
+
+_BAYESIAN = ", ".join(key for key, entry in MODELS.items() if entry.bayesian)
+
+
+def train(
+    file: TableFile,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="Where to save it, such as model.json.")
+    ],
+    columns: ColumnFlags,
+    reading: ReadingFlags,
+    model: Annotated[str, typer.Option(metavar="KEY", help=f"One of: {_BAYESIAN}.")] = "auto",
+) -> None:
+    """Learn a model from all rows of a table, and save it."""
+    from .. import analysis
+    from ..files.saving import save
+    from ..files.writing import check_output
+    from ..reading.wording import counted, listed, quoted
+    from .loading import load
+    from .printing import progress_bar, say
+
+    inputs, key = [file, reading.settings], model.lower()
+    check_output(out, inputs)
+    table, settings = load(file, reading, columns)
+    with progress_bar() as update:
+        update("Learning", 0.2)
+        fitted = analysis.train(table, settings, key)
+        update("Saving", 0.8)
+        save(fitted, out, inputs)
+    target, rows = quoted(fitted.schema_.target), counted(int(fitted.class_count_.sum()), "row")
+    say(f"Saved {out}: {MODELS[key].title}, predicting {target}, learned from {rows}.")
+    if description := getattr(fitted, "description_", None):
+        say(description)
+    say(listed(fitted.importance_.index[:5], 5), heading="Matters most")
+    for finding in analysis.survey(table, settings).warnings:
+        say(finding.message, heading="Warning", colour="yellow")
+    notes = [f"The class was guessed to be {target}. Name another with --target."] * (
+        settings.target is None
+    )
+    notes += [f"Not used: {listed(fitted.unused_, 12)}."] * bool(fitted.unused_)
+    for note in [*notes, *table.notes, *analysis.absent_notes(table, settings), *fitted.notes_]:
+        say(note, heading="Note")

@@ -1,0 +1,139 @@
+"""Figures for questions put to a model: a case's probabilities, why, and which columns matter."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..encoding.labels import label_text
+from .style import ACCENT, NEUTRAL, base_layout, class_colours, escape, shorten, ticks
+
+if TYPE_CHECKING:
+    from ..questions.explanation import Explanation
+
+ROW_HEIGHT = 27
+MAX_STEPS, MAX_BARS = 9, 12
+
+
+def waterfall_figure(
+    explanation: "Explanation", label: object = None, most: int = MAX_STEPS
+) -> go.Figure:
+    """One class's way from the prior to the result. Past the `most` largest steps, neighbouring
+    small ones share a bar."""
+    at, steps = explanation.position(label), explanation.steps(label)
+    chances, name = explanation.chances[:, at], label_text(explanation.classes[at])
+    large = np.zeros(len(steps), bool)
+    large[np.argsort(-steps["change"].abs().to_numpy(), kind="stable")[:most]] = True
+    starts = np.flatnonzero(large | np.append(True, large[:-1])[: len(large)])
+    ends = np.append(starts[1:], len(steps))[: len(starts)]
+    told = [f"{column} = {value}" for column, value in steps["value"].items()]
+    spans = [told[start:end] for start, end in zip(starts, ends, strict=True)]
+    rows = [
+        "Nothing known",
+        *(span[0] if len(span) == 1 else f"{len(span)} other columns" for span in spans),
+        "This case",
+    ]
+    before, after = np.r_[0, chances[starts], 0], np.r_[chances[0], chances[ends], chances[-1]]
+    texts = [f"{100 * change:+z.1f}" for change in after - before]
+    texts[0], texts[-1] = f"{chances[0]:.1%}", f"<b>{chances[-1]:.1%}</b>"
+
+    colours = list(class_colours(explanation.classes).values())
+    against = colours[1 - at] if len(colours) == 2 else NEUTRAL
+    fills = [NEUTRAL, *(colours[at] if rise else against for rise in (after >= before)[1:])]
+    hovers = [rows[:1], *spans, rows[-1:]]
+    bars = go.Bar(
+        x=after - before,
+        base=before,
+        orientation="h",
+        width=0.66,
+        marker={"color": fills, "line": {"width": 1, "color": fills}},
+        customdata=[
+            "<br>".join(map(escape, shorten(span[:12], 80))) + f"<br><b>Then {end:.1%}</b>"
+            for span, end in zip(hovers, after, strict=True)
+        ],
+        hovertemplate="%{customdata}<extra></extra>",
+    )
+    places, gaps = np.arange(len(rows)), np.full(len(rows) - 1, np.nan)
+    links = go.Scatter(
+        x=np.column_stack([after[:-1], after[:-1], gaps]).ravel(),
+        y=np.column_stack([places[:-1] + 0.33, places[1:] - 0.33, gaps]).ravel(),
+        mode="lines",
+        line={"color": NEUTRAL, "width": 1},
+        hoverinfo="skip",
+    )
+    title = f"Chance of {escape(shorten([name], 30)[0])}, and each step in points"
+    layout = _rows_layout(rows, min(1.0, max(1.05 * chances.max(), 0.01)), title, 40)
+    return go.Figure([bars, links, _figures(np.maximum(before, after), texts)], layout)
+
+
+def chances_figure(chances: pd.Series) -> go.Figure:
+    """The likeliest classes, in their colours."""
+    colours, shown = class_colours(chances.index), chances.nlargest(MAX_BARS // 2)
+    texts = [f"{chance:.1%}" for chance in shown]
+    return _bars(shown, texts, [colours[label] for label in shown.index], None, 1.0)
+
+
+def importance_figure(importance: pd.Series, most: int = MAX_BARS) -> go.Figure:
+    shown = importance.head(most)
+    title = "How far it moves the probabilities, on average"
+    return _bars(shown, [f"{100 * moved:.1f} points" for moved in shown], ACCENT, title)
+
+
+def next_columns_figure(ranking: pd.DataFrame, most: int = MAX_BARS) -> go.Figure:
+    shown = ranking["share"].head(most)
+    title = "Share of the remaining doubt that it is expected to remove"
+    return _bars(shown, [f"{share:.1%}" for share in shown], ACCENT, title)
+
+
+def _bars(
+    values: pd.Series, texts: list[str], colour: object, title: str | None, top: float | None = None
+) -> go.Figure:
+    names = list(map(label_text, values.index))
+    bars = go.Bar(
+        x=values.to_numpy(),
+        orientation="h",
+        width=0.66,
+        marker={"color": colour},
+        customdata=[f"{escape(name)}: {text}" for name, text in zip(names, texts, strict=True)],
+        hovertemplate="%{customdata}<extra></extra>",
+    )
+    layout = _rows_layout(names, top or max(values.to_numpy().max(initial=0), 0.01), title, 30)
+    layout["xaxis"] |= {"showticklabels": False, "showgrid": False}
+    layout["height"] -= 20 * bool(title)
+    return go.Figure([bars, _figures(values.to_numpy(), texts)], layout)
+
+
+def _figures(ends: np.ndarray, texts: list[str]) -> go.Scatter:
+    """Each bar's number, to its right whichever way it runs."""
+    return go.Scatter(
+        x=ends,
+        y=np.arange(len(texts)),
+        text=[f"\u2002{text}" for text in texts],
+        mode="text",
+        textposition="middle right",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+
+
+def _rows_layout(rows: Sequence[str], top: float, title: str | None, limit: int) -> dict[str, Any]:
+    return base_layout(
+        height=ROW_HEIGHT * len(rows) + 12 + 48 * bool(title),
+        margin={"l": 8, "r": 76, "t": 4, "b": 8},
+        showlegend=False,
+        xaxis={
+            "range": [0, top],
+            "tickformat": ".1~%",
+            "title": {"text": title, "standoff": 6},
+            "fixedrange": True,
+        },
+        yaxis=ticks(rows, limit)
+        | {
+            "range": [len(rows) - 0.5, -0.5],
+            "showgrid": False,
+            "fixedrange": True,
+            "ticklabelstandoff": 6,
+        },
+    )

@@ -1,0 +1,215 @@
+"""One HTML file that opens offline and prints: a comparison, and one of its models in detail."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from .. import __version__
+from ..catalogue import MODELS
+from ..encoding.labels import label_text
+from ..errors import InputError
+from ..estimators.bayesian import BayesClassifier
+from ..evaluation.comparison import Comparison
+from ..evaluation.metrics import METRICS
+from ..figures.answers import importance_figure
+from ..figures.boundary import boundary_figure
+from ..figures.comparison import confusion_figure, leaderboard_figure
+from ..figures.network import network_figure
+from ..figures.style import PLOTLY_CONFIG
+from ..network.tables import THIN_ROWS, NodeTable, telling_words
+from ..questions import boundary
+from ..reading import Table
+from .writing import PathLike, write_file
+
+WIDTH = 700  # pixels, which fit both A4 and letter paper
+MAX_TABLES, MAX_ROWS, MAX_STATES, MAX_NODES, ARCS_PER_NODE = 12, 16, 8, 40, 2
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of texts. The first `labels` columns name the row, and the rest are numbers."""
+
+    headings: list[str]
+    rows: list[list[str]]
+    labels: int = 1
+    title: str = ""
+    note: str = ""
+
+
+def report(
+    comparison: Comparison,
+    path: PathLike,
+    *,
+    model: str | None = None,
+    table: Table | None = None,
+    warnings: Iterable[object] = (),
+    inputs: Iterable[PathLike | None] = (),
+) -> None:
+    """`model` is the key of the model to show in detail: by default the best single network.
+    With the `table`, the report also names the file and says how it was read."""
+    write_file(path, report_html(comparison, model, table, warnings), inputs)
+
+
+def report_html(
+    comparison: Comparison,
+    key: str | None = None,
+    table: Table | None = None,
+    warnings: Iterable[object] = (),
+) -> str:
+    experiment, key = comparison.experiment, key or _most_readable(comparison)
+    confusion = confusion_figure(comparison, key)  # refuses a key that was not compared
+    model, data = comparison.runs[key].estimator, experiment.data
+    metrics = dict.fromkeys([comparison.metric, "accuracy", "balanced_accuracy", "auc", "log_loss"])
+    board = [
+        [comparison.title(name), *(METRICS[metric].show(scores[metric]) for metric in metrics)]
+        for name, scores in comparison.leaderboard.iterrows()
+    ]
+    classes = [
+        [label_text(label), f"{count:,}", f"{count / len(data):.1%}"]
+        for label, count in zip(data.classes, data.class_counts, strict=True)
+    ]
+    roles: dict[str, list[str]] = {}
+    for item in data.schema.fields:
+        roles.setdefault(item.role, []).append(item.name)
+    costs = [
+        [truth, called, f"{cost:g}"]
+        for truth, row in (comparison.costs or {}).items()
+        for called, cost in row.items()
+    ]
+    loader = FileSystemLoader(Path(__file__).parent / "templates")
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    pages.filters["chart"] = _chart
+    return pages.get_template("report.html").render(
+        version=__version__,
+        today=date.today().isoformat(),
+        plotly=Markup(get_plotlyjs()),
+        experiment=experiment,
+        comparison=comparison,
+        table=table,
+        warnings=list(warnings),
+        metrics=[METRICS[metric] for metric in metrics],
+        board=Grid(["Model", *(METRICS[metric].title for metric in metrics)], board),
+        leaderboard=leaderboard_figure(comparison, key),
+        classes=Grid([data.schema.target, "Rows", "Share"], classes),
+        roles=roles,
+        costs=Grid(["True class", "Predicted", "Cost"], costs, 2),
+        models=[
+            (comparison.title(name), _described(name, run.estimator))
+            for name, run in comparison.runs.items()
+        ],
+        title=comparison.title(key),
+        confusion=confusion,
+        network=_network(model) if isinstance(model, BayesClassifier) else None,
+        boundary=_boundary(comparison, key),
+    )
+
+
+def _most_readable(comparison: Comparison) -> str:
+    def rank(key: str) -> int:
+        model = comparison.runs[key].estimator
+        return int(len(model.model_.networks) > 1) if isinstance(model, BayesClassifier) else 2
+
+    return str(min(comparison.leaderboard.index, key=rank))
+
+
+def _described(key: str, model: Any) -> str:
+    usual = MODELS[key].build().get_params() if key in MODELS else {}
+    chosen = {name: value for name, value in model.get_params(deep=False).items() if name in usual}
+    changed = [
+        f"{name} = {value}" for name, value in chosen.items() if value not in (usual[name], ())
+    ]
+    told = getattr(model, "description_", None) or (
+        MODELS[key].description if key in MODELS else ""
+    )
+    return told + f" Settings: {'; '.join(changed)}." * bool(changed)
+
+
+def _network(model: BayesClassifier) -> dict[str, Any]:
+    target, networks, ranked = model.schema_.target, model.model_.networks, model.importance_.index
+    graph, several = (
+        nx.DiGraph(model.graph_.subgraph([target, *ranked[:MAX_NODES]])),
+        len(networks) > 1,
+    )
+    arcs = [arc for arc in graph.edges if target not in arc and several]
+    arcs.sort(key=lambda arc: (-graph.edges[arc]["frequency"], -graph.edges[arc]["strength"]))
+    graph.remove_edges_from(arcs[ARCS_PER_NODE * len(graph) :])
+    tables: list[Grid] = []
+    for name in ranked:
+        with suppress(InputError):  # a column that the network leaves out has no table
+            if len(tables) < MAX_TABLES:
+                tables.append(_grid(model.node(name)))
+    return {
+        "figure": network_figure(graph, target),
+        "importance": importance_figure(model.importance_),
+        "tables": tables,
+        "members": len(networks),
+        "columns": len(ranked),
+        "drawn": len(graph) - 1,
+    }
+
+
+def _grid(node: NodeTable) -> Grid:
+    title = node.name + f", given {', '.join(node.parents)}" * bool(node.parents)
+    if node.kind == "words":
+        words = telling_words(node, 8).itertuples(index=False)
+        rows = [[label_text(label), word, f"{ratio:.1f}"] for label, word, ratio, _ in words]
+        return Grid(["Class", "Word", "Times as likely"], rows[: 2 * MAX_ROWS], 2, title)
+    values, style = node.values, ".1%" if node.kind == "discrete" else ".4g"
+    kept = _largest(node.rows, MAX_ROWS)
+    states = (
+        _largest(node.counts.sum(), MAX_STATES)
+        if node.kind == "discrete"
+        else list(range(values.shape[1]))[:MAX_STATES]
+    )
+    given = values.index.to_frame(index=False)
+    rows = [
+        [
+            *map(label_text, given.iloc[row].tolist()),
+            *(format(value, style) for value in values.iloc[row, states]),
+            f"{node.rows.iloc[row]:,}" + " †" * bool(node.rows.iloc[row] < THIN_ROWS),
+        ]
+        for row in kept
+    ]
+    notes = [f"The {len(kept)} commonest of {len(values):,} rows."] * (len(kept) < len(values))
+    notes += [f"{len(states)} of {values.shape[1]:,} values."] * (len(states) < values.shape[1])
+    notes += [f"† rests on fewer than {THIN_ROWS} rows."] * any("†" in row[-1] for row in rows)
+    if node.weights:
+        notes.append(
+            "Weights: "
+            f"{', '.join(f'{name} {weight:.2f}' for name, weight in node.weights.items())}."
+        )
+    headings = [
+        *(name or "" for name in values.index.names),
+        *map(label_text, values.columns[states]),
+        "Rows",
+    ]
+    return Grid(headings, rows, given.shape[1], title, " ".join(notes))
+
+
+def _largest(counts: pd.Series, most: int) -> list[int]:
+    return sorted(counts.reset_index(drop=True).nlargest(most).index)
+
+
+def _boundary(comparison: Comparison, key: str) -> go.Figure | None:
+    data, model = comparison.experiment.data, comparison.runs[key].estimator
+    names = boundary.axis_columns(data)
+    if len(names) < 2 or not hasattr(model, "fit_dataset"):
+        return None
+    found = boundary.refitted_boundary(model, data, names[0], names[1], comparison.costs)
+    return boundary_figure(found, comparison.title(key))
+
+
+def _chart(figure: go.Figure) -> Markup:
+    figure.update_layout(width=WIDTH, font_color="#1B2433")
+    config = PLOTLY_CONFIG | {"displayModeBar": False, "responsive": False}
+    return Markup(figure.to_html(config, include_plotlyjs=False, full_html=False))

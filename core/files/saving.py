@@ -1,0 +1,296 @@
+"""Saving a Bayesian model as JSON, and opening it again. No code in a file is ever run."""
+
+import hashlib
+import json
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from .. import __version__
+from ..encoding.choices import checked_choices
+from ..encoding.dataset import Schema
+from ..encoding.fields import Field
+from ..encoding.labels import label_text
+from ..encoding.variables import Continuous, Discrete
+from ..errors import InputError
+from ..estimators.auto import AutoBayes
+from ..estimators.bayesian import BayesClassifier
+from ..estimators.ensemble import BayesEnsemble
+from ..estimators.inputs import cost_matrix
+from ..estimators.networks import AODE, KDB, TAN, HillClimbingBayes, NaiveBayes
+from ..network.network import Model
+from ..network.profile import Profile, ProfileSource
+from ..reading.wording import quoted
+from .model_format import FORMAT, VERSION, Damage, ModelFile, Target, require
+from .origin import READING, Origin
+from .saved_networks import NetworkLoader, dump_network, dump_variable, rises
+from .writing import PathLike, write_file
+
+MAX_MODEL_BYTES = 500 * 2**20
+_MODELS: dict[str, type[BayesClassifier]] = {
+    model.__name__: model
+    for model in (NaiveBayes, TAN, KDB, AODE, HillClimbingBayes, AutoBayes, BayesEnsemble)
+}
+
+
+def save(model: BayesClassifier, path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Write the model as JSON, whole or not at all, and never over one of the `inputs`."""
+    write_file(path, to_json(model), inputs)
+
+
+def load(path: PathLike) -> BayesClassifier:
+    """A saved model, which predicts as it did and can be questioned without its table."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(MAX_MODEL_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+    return from_json(content, Path(path).name)
+
+
+def fitted_bayesian(model: object, verb: str) -> BayesClassifier:
+    if not isinstance(model, BayesClassifier):
+        raise InputError(f"Only a Bayesian model can be {verb}, not a {type(model).__name__}.")
+    if not hasattr(model, "classes_"):
+        raise InputError(f"The model cannot be {verb} before it is fitted.")
+    return model
+
+
+def to_json(model: BayesClassifier) -> str:
+    try:
+        checked = ModelFile.model_validate(_plain(_dump(fitted_bayesian(model, "saved"))))
+    except ValidationError as error:
+        raise InputError(f"The model cannot be saved: {_fault(error)}.") from None
+    content = checked.model_dump(mode="json", exclude_defaults=True)
+    text = _laid_out(content | {"checksum": _checksum(content)}) + "\n"
+    if len(text.encode()) > MAX_MODEL_BYTES:
+        raise InputError(
+            f"The model's file would pass the limit of {MAX_MODEL_BYTES >> 20} MB. Choose a model "
+            "with fewer networks or parents."
+        )
+    return text
+
+
+def from_json(text: str | bytes, name: str = "The file") -> BayesClassifier:
+    """`name` is what messages call the text."""
+    if len(text) > MAX_MODEL_BYTES:
+        raise InputError(f"{name} is too large to be a saved model. Choose another file.")
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{name} is not a saved model, or is damaged or cut short: it is not valid JSON. "
+            "Choose another file, or save the model again."
+        ) from None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError(f"{name} is JSON, but not a BayesLens model. Choose another file.")
+    if isinstance(version := content.get("version"), int) and version > VERSION:
+        raise InputError(
+            f"{name} comes from a newer BayesLens (format version {version}, and this one reads "
+            f"{VERSION}). Upgrade to open it."
+        )
+    try:
+        if "checksum" in content:
+            require(
+                content.pop("checksum") == _checksum(content), "it was changed after it was saved"
+            )
+        return _restore(ModelFile.model_validate(content))
+    except (Damage, InputError, ValidationError, RecursionError) as error:
+        fault = _fault(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
+        raise InputError(f"{name} is damaged: {fault}. Save the model again.") from None
+
+
+def _dump(model: BayesClassifier) -> dict[str, Any]:
+    schema, origin, held = model.schema_, model.origin_, model.model_
+    usual, settings = held.networks[0].variables, model.get_params(deep=False)
+    costs = settings.pop("costs")
+    provenance = {
+        "bayeslens": __version__,
+        "saved": datetime.now(UTC).isoformat(timespec="seconds"),
+        "table": origin.table,
+        "table_columns": schema.names,
+        "named_columns": hasattr(model, "feature_names_in_"),
+        "unused": schema.unused,
+        "settings": settings,
+        "description": getattr(model, "description_", None),
+        "notes": model.notes_,
+        "structure_score": getattr(model, "structure_score_", None),
+        "moves": getattr(model, "_moves", None),
+    }
+    target = {"name": schema.target, "counts": model.class_count_, "prior": model.class_prior_}
+    target |= _dump_labels(model.classes_) | {
+        "cuts": origin.class_cuts,
+        "merge": origin.class_merge,
+    }
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "model": next((name for name, kind in _MODELS.items() if isinstance(model, kind)), None),
+        "provenance": provenance,
+        "reading": origin.model_dump(include=READING),
+        "target": target,
+        "costs": costs,
+        "columns": [asdict(item) for item in schema.fields],
+        "variables": list(map(dump_variable, usual)),
+        "rule": held.rule,
+        "offsets": held.offsets,
+        "networks": [
+            {"share": share} | dump_network(network, usual, schema.target)
+            for network, share in zip(held.networks, held.shares, strict=True)
+        ],
+        "profile": {
+            "importance": model.profile_.importance,
+            "network": dump_network(model.profile_.network, usual, schema.target),
+        },
+    }
+
+
+def _dump_labels(classes: np.ndarray[Any, Any]) -> dict[str, Any]:
+    labels = _plain((classes.astype(str) if classes.dtype.kind == "M" else classes).tolist())
+    if strange := [label for label in labels if not isinstance(label, str | numbers.Real)]:
+        raise InputError(
+            f"The class {quoted(strange[0])} is a {type(strange[0]).__name__}, which a model file "
+            "cannot hold. Fit the model with y.astype(str)."
+        )
+    return {
+        "labels": labels,
+        "label_type": "str" if classes.dtype.kind == "U" else classes.dtype.name,
+    }
+
+
+def _plain(value: Any) -> Any:
+    """In JSON's own types. Keys that are classes become their text."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(value, Mapping):
+        return {label_text(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return list(map(_plain, value))
+    return value
+
+
+def _laid_out(value: Any, indent: str = "") -> str:
+    """Indented to be read, but with each list of numbers or labels on one line."""
+    inner = indent + " "
+    if isinstance(value, dict) and value:
+        lines = [
+            f"{inner}{_laid_out(key)}: {_laid_out(part, inner)}" for key, part in value.items()
+        ]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], dict | list):
+        return "[\n" + ",\n".join(inner + _laid_out(part, inner) for part in value) + f"\n{indent}]"
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def _fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return f"at {quoted('.'.join(map(str, first['loc'])))}, {first['msg'].lower()}"
+
+
+def _restore(file: ModelFile) -> BayesClassifier:
+    target, past, schema = file.target, file.provenance, _schema(file)
+    classes, counts, prior = _classes(target), np.array(target.counts), np.array(target.prior)
+    lengths = {len(part) for part in (classes, counts, prior, file.offsets) if part is not None}
+    require(len(lengths) == 1 and abs(prior.sum() - 1) < 1e-9, "its class shares do not add up")
+    loader = NetworkLoader(schema.fields, file.variables, target.name, len(classes))
+    shares = tuple(network.share for network in file.networks)
+    require(file.rule == "product" or all(shares), "a network has no share")
+    offsets = None if file.offsets is None else np.array(file.offsets)
+    held = Model(counts, tuple(map(loader.load, file.networks)), shares, file.rule, offsets)
+
+    summary = loader.load(file.profile.network)
+    discrete = [
+        at for at, variable in enumerate(summary.variables) if isinstance(variable, Discrete)
+    ]
+    whole = sorted(family.node for family in summary.families) == discrete
+    whole &= not any(isinstance(variable, Continuous) for variable in summary.variables)
+    require(
+        whole and len(file.profile.importance) == len(schema.fields), "its profile is not whole"
+    )
+
+    model = _estimator(file)
+    model.costs = file.costs
+    cost_matrix(file.costs or {}, classes)
+    model._describe(schema, classes, counts, prior)
+    model._adopt(held)
+    model._profile = ProfileSource(Profile(summary, np.array(file.profile.importance)))
+    made = {"table": past.table, "class_cuts": target.cuts, "class_merge": target.merge}
+    model.origin_, model.notes_ = (
+        Origin.model_validate(file.reading.model_dump() | made),
+        past.notes,
+    )
+    if isinstance(model, HillClimbingBayes):
+        require(None not in (past.moves, past.structure_score), "its search is missing")
+    learned = {
+        "description_": past.description,
+        "structure_score_": past.structure_score,
+        "_moves": past.moves,
+    }
+    vars(model).update({name: value for name, value in learned.items() if value is not None})
+    if not past.named_columns:
+        del model.feature_names_in_
+    return model
+
+
+def _estimator(file: ModelFile) -> BayesClassifier:
+    """Settings matter only to another fit, so one that a release no longer has is passed over."""
+    model = _MODELS[file.model]()
+    known = model.get_params(deep=False)
+    settings: dict[str, Any] = {
+        key: value for key, value in file.provenance.settings.items() if key in known
+    }
+    for key in settings.keys() & {"required", "forbidden"}:
+        arcs = settings[key] or []
+        require(
+            isinstance(arcs, list) and all(isinstance(arc, list) for arc in arcs),
+            "an arc is no pair",
+        )
+        settings[key] = list(map(tuple, arcs)) or None
+    require(isinstance(settings.get("columns") or {}, dict), "its settings name no columns")
+    checked_choices(settings.get("columns"))
+    model.set_params(**settings)._check_settings()
+    return model
+
+
+def _schema(file: ModelFile) -> Schema:
+    names, fields = file.provenance.table_columns, []
+    known = set(names)
+    require(len(known) == len(names) and file.target.name not in known, "two columns have one name")
+    for column in file.columns:
+        cuts = None if column.cuts is None else tuple(column.cuts)
+        fits = (column.role == "date") == bool(column.part) and (
+            cuts is None or column.role == "number"
+        )
+        require(
+            fits and rises(cuts) and column.source in known,
+            f"{quoted(column.source)} is not described in full",
+        )
+        fields.append(Field(column.source, column.role, column.part, cuts, column.merge))
+    return Schema(tuple(fields), file.target.name, tuple(names), file.provenance.unused)
+
+
+def _classes(target: Target) -> np.ndarray[Any, Any]:
+    damage = "its classes are not as they were saved"
+    try:
+        with np.errstate(over="raise"):
+            classes: np.ndarray[Any, Any] = np.array(target.labels, target.label_type)
+    except (ValueError, TypeError, ArithmeticError):
+        raise Damage(damage) from None
+    distinct = len(set(target.labels)) == len(classes)
+    require(
+        distinct and _dump_labels(classes)["labels"] == target.labels and rises(target.cuts), damage
+    )
+    return classes

@@ -1,0 +1,63 @@
+"""Whether new rows look like the training rows, column by column."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from ..arrays import Ints
+from ..encoding.dataset import Cases
+from ..encoding.variables import Discrete
+from ..network.discrete import DiscreteFamily
+from ..network.profile import Profile
+
+# The customary level of the population stability index at which a shift is worth a look.
+NOTABLE_PSI = 0.1
+# Few rows give a large index by chance, so the shift must also pass a chi-square test.
+FEWEST_ROWS, LARGEST_P_VALUE = 30, 0.001
+OTHER = "(new or blank)"
+
+
+class Drift:
+    """Counts rows as they pass. A last state takes whatever training never saw."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._columns: dict[int, tuple[Discrete, Ints, Ints]] = {}
+        for family in profile.network.families:
+            variable = profile.network.variables[family.node]
+            if isinstance(family, DiscreteFamily) and isinstance(variable, Discrete):
+                cells, counts = family.cells()
+                trained = np.bincount(cells[-2], counts, variable.size + 1).astype(np.int64)
+                self._columns[family.node] = variable, trained, np.zeros_like(trained)
+
+    def add(self, cases: Cases) -> None:
+        for node, (variable, _, seen) in self._columns.items():
+            if cases.columns[node].hidden is None:
+                states = np.minimum(variable.encode(cases.columns[node]), variable.size)
+                seen += np.bincount(states, minlength=len(seen))
+
+    def table(self) -> pd.DataFrame:
+        """A row for each column, the most changed first, with the value whose share moved most."""
+        rows = {}
+        for variable, trained, seen in self._columns.values():
+            if seen.any():
+                before, after = trained / trained.sum(), seen / seen.sum()
+                moved, (psi, p_value) = np.argmax(after - before), _stability(trained, seen)
+                sure = p_value < LARGEST_P_VALUE and seen.sum() >= FEWEST_ROWS
+                state = (*variable.states, OTHER)[moved]
+                drifted = bool(sure and psi >= NOTABLE_PSI)
+                rows[variable.name] = psi, drifted, state, before[moved], after[moved]
+        names = ["psi", "drifted", "grew most", "in training", "in this file"]
+        table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="column"), names)
+        return table.astype({"drifted": bool}).sort_values("psi", ascending=False, kind="stable")
+
+
+def _stability(trained: Ints, seen: Ints) -> tuple[float, float]:
+    counts = np.array([trained, seen], float)[:, trained + seen > 0]
+    totals = counts.sum(axis=1, keepdims=True)
+    expected = totals * counts.sum(axis=0) / totals.sum()
+    statistic = ((counts - expected) ** 2 / expected).sum()
+    # A state that one side lacks gets half a row there, but never more than the other side has.
+    shares = counts / totals
+    before, after = np.where(counts > 0, shares, np.minimum(0.5 / totals, shares[::-1]))
+    psi = float((after - before) @ np.log(after / before))
+    return psi, float(chdtrc(max(counts.shape[1] - 1, 1), statistic))

@@ -1,0 +1,232 @@
+"""Scoring a file a batch at a time, with a report of what to know before trusting the result."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from ..encoding.labels import loose
+from ..encoding.variables import Categories
+from ..errors import InputError
+from ..estimators.base import decide
+from ..estimators.bayesian import BayesClassifier
+from ..estimators.inputs import check_count
+from ..evaluation.metrics import METRICS
+from ..files.origin import READING
+from ..files.scored import sheet_writer
+from ..files.spreadsheet import defused_note
+from ..files.writing import writing
+from ..reading import Batch, Role, read_batches
+from ..reading.source import Source
+from ..reading.wording import counted, listed, quoted
+from .drift import Drift
+from .explanation import top_reasons
+from .marking import Marking, Marks
+
+PREVIEW_ROWS = 200
+MOST_REASONS = 10
+EXAMPLES = 5  # of unseen labels and of their rows, for each column
+
+
+@dataclass(frozen=True, repr=False)
+class Scored:
+    """The report on a scored file. Rows are counted from 1, below the header."""
+
+    predicted: pd.Series  # the number of rows given each class
+    preview: pd.DataFrame  # the first rows of the output
+    added: tuple[str, ...]  # its columns that the input did not have
+    absent: list[str]
+    unseen: pd.DataFrame  # by column: how many rows, and examples of the labels and rows
+    impossible: int  # rows that no class allows
+    drift: pd.DataFrame
+    marks: Marks | None  # if the file has the class
+    notes: list[str]
+
+    @property
+    def rows(self) -> int:
+        return int(self.predicted.sum())
+
+    @property
+    def sentences(self) -> list[str]:
+        common = self.predicted[self.predicted > 0].sort_values(ascending=False, kind="stable")
+        given = [f"{n:,} as {quoted(label)} ({n / self.rows:.1%})" for label, n in common.items()]
+        told = [
+            f"Scored {counted(self.rows, 'row')}: {', '.join(given[:5])}{', …' * (len(given) > 5)}."
+        ]
+        if marks := self.marks:
+            scores = (
+                f"{METRICS[key].title}: {METRICS[key].show(value)}"
+                for key, value in marks.scores.items()
+            )
+            told.append(
+                f"The class is given in {counted(marks.rows, 'row')}. {'. '.join(scores)}. Always "
+                f"saying the commonest class would be right {marks.majority:.1%} of the time."
+            )
+        return told
+
+    @property
+    def warnings(self) -> list[str]:
+        told = [f"Absent, so taken as not known: {listed(self.absent, 12)}."] * bool(self.absent)
+        for column, count, labels, rows in self.unseen.itertuples():
+            told.append(
+                f"{quoted(column)} has labels not seen in training, such as "
+                f"{listed(labels, EXAMPLES)}. They are taken as not known in "
+                f"{counted(count, 'row')}, the first of which is row {rows[0]:,}."
+            )
+        if self.impossible:
+            told.append(
+                f"No class allows the values of {counted(self.impossible, 'row')}, which get the "
+                "class shares. Smoothing mends this."
+            )
+        for column, psi, _, state, before, after in self.drift[self.drift["drifted"]].itertuples():
+            told.append(
+                f"{quoted(column)} has drifted: {quoted(state)} was {before:.0%} of the training "
+                f"rows, and is {after:.0%} of these (stability index {psi:.2f})."
+            )
+        return told
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences + self.warnings + self.notes)
+
+
+def score_file(
+    model: BayesClassifier,
+    source: Source,
+    out: str | PathLike[str] | IO[bytes],
+    *,
+    reasons: int = 0,
+    excel: bool | None = None,
+    name: str | None = None,
+    progress: Callable[[int, float], object] | None = None,
+    **options: Any,
+) -> Scored:
+    """Write every row and cell of `source` to `out`, with `predicted`, a `P(label)` for each class
+    and up to `reasons` reasons. A path that ends in .xlsx gets a workbook, and any other CSV.
+
+    `options` are those of `read_table`. `progress` gets the rows done and their share of the file.
+    """
+    check_is_fitted(model)
+    check_count("reasons", reasons, 0, MOST_REASONS)
+    scoring = _Scoring(model, min(reasons, len(model.schema_.fields)))
+    with ExitStack() as stack:
+        if isinstance(out, str | PathLike):
+            suffix = Path(out).suffix.lower()
+            if suffix in (".xls", ".xlsm", ".ods", ".parquet", ".json", ".gz", ".tsv"):
+                raise InputError(f"A scored file is CSV or Excel. End {out} in .csv or .xlsx.")
+            excel = suffix == ".xlsx" if excel is None else excel
+            path = source if isinstance(source, str | PathLike) else getattr(source, "name", None)
+            out = stack.enter_context(writing(out, [path] * isinstance(path, str | PathLike)))
+        write, changed = stack.enter_context(sheet_writer(out, bool(excel))), 0
+        for batch in stack.enter_context(closing(scoring.batches(source, name, options))):
+            changed += write(scoring.score(batch), batch.frame)
+            if progress:
+                progress(int(scoring.predicted.sum()), batch.progress)
+    scoring.notes += [defused_note(changed)] * bool(changed)
+    return scoring.report()
+
+
+class _Scoring:
+    def __init__(self, model: BayesClassifier, reasons: int) -> None:
+        self.model, self.reasons = model, reasons
+        self.marking, self.drift = Marking(model), Drift(model.profile_)
+        self.predicted = np.zeros(len(model.classes_), np.int64)
+        self.added = (
+            "predicted",
+            *(f"P({label})" for label in self.marking.labels),
+            *(f"reason {rank + 1}" for rank in range(reasons)),
+        )
+        self.notes: list[str] = []
+        self.absent: list[str] = []
+        self.preview = pd.DataFrame()
+        self.problems: Counter[str | None] = Counter()  # rows by column; None for impossible ones
+        self.examples: dict[str, tuple[list[str], list[int]]] = defaultdict(lambda: ([], []))
+
+    def batches(
+        self, source: Source, name: str | None, options: dict[str, Any]
+    ) -> Generator[Batch, None, None]:
+        schema, recipe = self.model.schema_, self.marking.recipe
+        roles: dict[str, Role] = {item.source: item.role for item in (*schema.fields, recipe)}
+        # An unused column with a name like a used one's must not be taken for it.
+        alike = set(map(loose, roles))
+        roles |= {other: "identifier" for other in schema.unused if loose(other) in alike}
+        labels = {recipe.source: [*self.marking.labels, *recipe.merge]}
+        for item, variable in zip(
+            schema.fields, self.model.model_.networks[0].variables, strict=True
+        ):
+            if item.role == "category" and isinstance(variable, Categories):
+                labels[item.source] = [*variable.labels, *variable.pooled, *item.merge]
+        options = self.model.origin_.model_dump(include=READING, exclude_none=True) | options
+        wanted = list(dict.fromkeys(item.source for item in schema.fields))
+        for batch in read_batches(source, name=name, roles=roles, labels=labels, **options):
+            self.absent = [column for column in wanted if column not in batch.frame]
+            if self.absent == wanted:
+                raise InputError(
+                    f"{name or 'The file'} has none of the model's columns ({listed(wanted, 6)}). "
+                    f"It has {listed(batch.cells.columns, 6)}. Choose another file, or mend its "
+                    "header."
+                )
+            self.notes += batch.notes
+            yield batch
+
+    def score(self, batch: Batch) -> pd.DataFrame:
+        model, target = self.model, self.model.schema_.target
+        cases = model.schema_.read(batch.frame.drop(columns=target, errors="ignore"))
+        chances, review = model.answer(cases)
+        decided = decide(chances, model.classes_, model.costs)
+        self.predicted += np.bincount(decided, minlength=len(self.predicted))
+        self.drift.add(cases)
+        if target in batch.frame:
+            self.marking.add(batch.frame[target], decided, chances)
+        for column, problem, labels, rows in review.itertuples(index=False):
+            if problem == "impossible":
+                self.problems[None] += len(rows)
+            elif problem == "unseen label":
+                self.problems[column] += len(rows)
+                known, first = self.examples[column]
+                known[:] = list(dict.fromkeys([*known, *labels]))[:EXAMPLES]
+                first += (batch.cells.index[rows[: EXAMPLES - len(first)]] + 1).tolist()
+
+        reasons = top_reasons(model, cases, decided, self.reasons) if self.reasons else []
+        named = pd.array(self.marking.labels, dtype="str").take(decided)
+        added = dict(zip(self.added, [named, *chances.T, *reasons], strict=True))
+        scored = pd.concat(
+            [self._renamed(batch.cells), pd.DataFrame(added, batch.cells.index)], axis=1
+        )
+        if self.preview.empty:
+            self.preview = scored.head(PREVIEW_ROWS).copy()
+        return scored
+
+    def _renamed(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """A file that was scored before keeps its earlier results, under other names."""
+        for clash in [name for name in self.added if name in cells]:
+            name = f"{clash} (input)"
+            while name in cells:
+                name += "_"
+            cells = cells.rename(columns={clash: name})
+            if self.preview.empty:
+                self.notes.append(f"The file's own {quoted(clash)} is now {quoted(name)}.")
+        return cells
+
+    def report(self) -> Scored:
+        if strangers := self.marking.strangers:
+            self.notes.append(
+                f"Left out of the scores: {counted(strangers, 'row')} of a class that the model "
+                "does not have."
+            )
+        unseen = pd.DataFrame(
+            [(self.problems[column], *found) for column, found in self.examples.items()],
+            pd.Index(list(self.examples), name="column"),
+            ["rows", "labels", "first rows"],
+        )
+        return Scored(
+            pd.Series(self.predicted, self.marking.labels, name="rows"),
+            *(self.preview, self.added, self.absent, unseen, self.problems[None]),
+            *(self.drift.table(), self.marking.marks(), self.notes),
+        )
