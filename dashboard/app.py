@@ -28,14 +28,15 @@ st.set_page_config(page_title="BayesLens", page_icon=ICON, layout="wide", initia
 st.logo(SVG.format(190, MARK + NAME), icon_image=ICON)
 st.html(STYLE)
 page = st.navigation(PAGES, position="top")
+is_lesson = page.title == "Learn"  # a lesson brings its own table, and needs the whole screen
 
 # Imported only now, so that the visitor sees something while pandas and scikit-learn load.
-with st.sidebar, st.spinner("Starting BayesLens…"):
+with st.empty() if is_lesson else st.sidebar, st.spinner("Starting BayesLens…"):
     from bayeslens.dashboard import links, sidebar, workspace
     from bayeslens.dashboard.data_page import target
 
 with workspace.page_run():
-    if page.title != "Learn":  # a lesson brings its own table, and needs the whole screen
+    if not is_lesson:
         links.follow(workspace.current())
         sidebar.draw()
         links.offer(workspace.current())
