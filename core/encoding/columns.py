@@ -1,6 +1,6 @@
 """Columns as the models take them: typed and factorised once, then only sliced."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +18,7 @@ class Column:
 
     def take(self, rows: Rows) -> Self:
         hidden = None if self.hidden is None else self.hidden[rows]
-        return replace(self, hidden=hidden, **self._cells(rows))
+        return type(self)(**vars(self) | {"hidden": hidden} | self._cells(rows))
 
     def _cells(self, rows: Rows) -> dict[str, Any]:
         raise NotImplementedError

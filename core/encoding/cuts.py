@@ -59,10 +59,8 @@ def histogram(values: Floats, y: Ints, n_classes: int) -> Histogram:
         steps = np.unique(steps[np.searchsorted(steps, quantiles).clip(max=len(steps) - 1)])
     boundaries = ordered[steps] / 2 + ordered[steps + 1] / 2
     runs = bin_codes(values, boundaries, blank=len(steps) + 1)
-    counts = np.bincount(
-        runs.astype(np.int64) * n_classes + y, minlength=(len(steps) + 2) * n_classes
-    )
-    return Histogram(counts.reshape(-1, n_classes)[:-1], boundaries, ordered[0], ordered[-1])
+    counts = _cross_count(runs, y, len(steps) + 2, n_classes)
+    return Histogram(counts[:-1], boundaries, ordered[0], ordered[-1])
 
 
 def find_cuts(seen: Histogram, binning: Binning, bins: int) -> Floats:
@@ -111,9 +109,7 @@ def random_cuts(seen: Histogram, generator: np.random.Generator) -> Floats:
 def bin_codes(values: Floats, cuts: Floats | Sequence[float], blank: int) -> Ints:
     """The bin of each value. A value on a cut, give or take rounding, falls below it."""
     ends = np.asarray(cuts, dtype=np.float64)
-    padded = np.full(1 << len(ends).bit_length(), np.inf)
-    padded[: len(ends)] = ends + 2 * np.spacing(np.abs(ends))
-    codes: Ints = _search(values, padded, blank)
+    codes: Ints = _search(values, ends + 2 * np.spacing(np.abs(ends)), blank)
     return codes
 
 
@@ -131,20 +127,35 @@ def n_log_n(largest: int) -> Floats:
 
 @njit(cache=True, nogil=True)
 def _search(values: Floats, ends: Floats, blank: int) -> Ints:
-    # Each halving step runs over a block of rows, which leaves no branch to mispredict.
-    codes = np.zeros(len(values), np.uint16)
+    # Each step runs over a block of rows, which leaves no branch to mispredict.
+    codes, widest = np.zeros(len(values), np.uint16), 1
+    while 2 * widest <= len(ends):
+        widest *= 2
     for start in range(0, len(values), 1024):
         block, found = values[start : start + 1024], codes[start : start + 1024]
-        step = len(ends) >> 1
-        while step:
-            probes = ends[step - 1 :]
-            for row in range(len(block)):
-                found[row] += step * (block[row] > probes[found[row]])
-            step >>= 1
+        if len(ends) <= 24:  # trying every cut vectorises, and beats halving
+            for end in ends:
+                for row in range(len(block)):
+                    found[row] += block[row] > end
+        else:
+            step = widest
+            while step:
+                for row in range(len(block)):
+                    probe = min(found[row] + step, len(ends))
+                    found[row] = probe if block[row] > ends[np.uint64(probe - 1)] else found[row]
+                step >>= 1
         for row in range(len(block)):
             if math.isnan(block[row]):
                 found[row] = blank
     return codes
+
+
+@njit(cache=True, nogil=True)
+def _cross_count(runs: Ints, y: Ints, n_runs: int, n_classes: int) -> Ints:
+    counts = np.zeros((n_runs, n_classes), np.int64)
+    for row in range(len(runs)):
+        counts[runs[row], y[row]] += 1
+    return counts
 
 
 @njit(cache=True, nogil=True)

@@ -176,8 +176,9 @@ def _refuse_repeats(names: pd.Index) -> None:
 
 def _is_constant(column: Column) -> bool:
     if isinstance(column, Labels):
-        return bool(column.codes.min() == column.codes.max())
+        return not any((part != part[0]).any() for part in (column.codes[:64], column.codes))
     if isinstance(column, Numbers):
         first = column.values[0]
-        return bool((np.isnan(column.values) if np.isnan(first) else column.values == first).all())
+        parts = column.values[:64], column.values
+        return all((np.isnan(part) if np.isnan(first) else part == first).all() for part in parts)
     return False

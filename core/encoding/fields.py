@@ -6,8 +6,10 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from scipy import sparse
 
+from ..arrays import Floats
 from ..errors import InputError
 from ..reading import as_dates, as_numbers
 from ..reading.roles import Role, guess_role
@@ -46,9 +48,9 @@ class Field:
             dates = as_dates(cells).dt
             positions = dates.month - 1 if self.part == "month" else dates.day_of_week
             return self._merged(positions.fillna(-1).to_numpy(), DATE_LABELS[self.part])
-        values = np.require(as_numbers(cells), np.float64, ["C", "W"])
-        if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) > LARGEST:
-            values = np.where(np.abs(values) > LARGEST, np.nan, values)
+        plain = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf"
+        values = np.array(cells.to_numpy() if plain else as_numbers(cells), np.float64)
+        _blank_extremes(values)
         if self.cuts is None:
             return Numbers(name=self.name, values=values)
         # The largest 16-bit code reads as -1, which is blank.
@@ -89,11 +91,29 @@ def plan_fields(
                 role = "category"
             if choice.cuts and role != "number":
                 raise InputError(f"Column '{name}' is a {role}, so it cannot take cut points.")
-            fields.append(Field(name, role, cuts=choice.cuts, merge=choice.merge))
+            merge = choice.merge
+            if merge and role == "category":
+                merge = _exact_merge(column, merge)
+            fields.append(Field(name, role, cuts=choice.cuts, merge=merge))
     return fields, unused
 
 
 _NO_CHOICE = ColumnChoice()
+
+
+@njit(cache=True, nogil=True)
+def _blank_extremes(values: Floats) -> None:
+    for row in range(len(values)):
+        if abs(values[row]) > LARGEST:
+            values[row] = np.nan
+
+
+def _exact_merge(cells: pd.Series, merge: dict[str, str]) -> dict[str, str]:
+    """A label that only resembles a merged one, as "A" does "a", keeps to itself."""
+    labels, keys = _factorise(cells)[1], list(merge)
+    meant = set(match(keys, labels).tolist())
+    alike = np.flatnonzero(match(labels, keys) >= 0).tolist()
+    return merge | {labels[at]: labels[at] for at in alike if at not in meant}
 
 
 def _is_flag(cells: pd.Series) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -26,6 +27,7 @@ def loose(text: str) -> str:
     return number[1] if number else text
 
 
+@lru_cache(maxsize=4096)
 def natural_order(text: str) -> tuple[list[str | int], str]:
     """A sort key that puts "2" before "10"."""
     parts = re.split(r"([0-9]{1,18})", text.casefold())

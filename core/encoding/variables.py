@@ -31,17 +31,15 @@ class Categories:
 
     @classmethod
     def fit(cls, column: Labels) -> "Categories":
-        tally = _tally(column.codes, len(column.labels) + 1)
-        counts = tally[:-1]
-        kept = counts > 0
-        if kept.sum() > MANY_LABELS:
-            kept = counts >= MIN_ROWS_PER_LABEL
-            kept[np.argsort(-counts, kind="stable")[MAX_LABELS:]] = False
+        *counts, blanks = _tally(column.codes, len(column.labels) + 1).tolist()
+        seen = {label: count for label, count in zip(column.labels, counts, strict=True) if count}
+        if len(seen) <= MANY_LABELS:
+            return cls(column.name, tuple(seen), (), blanks > 0)
+        common = sorted(seen, key=seen.__getitem__, reverse=True)[:MAX_LABELS]
+        kept = {label for label in common if seen[label] >= MIN_ROWS_PER_LABEL}
+        labels = tuple(label for label in seen if label in kept)
         return cls(
-            column.name,
-            tuple(column.labels[at] for at in np.flatnonzero(kept)),
-            tuple(column.labels[at] for at in np.flatnonzero(~kept & (counts > 0))),
-            bool(tally[-1]),
+            column.name, labels, tuple(label for label in seen if label not in kept), blanks > 0
         )
 
     @property
@@ -55,6 +53,8 @@ class Categories:
 
     def encode(self, column: Column) -> Ints:
         assert isinstance(column, Labels)
+        if column.labels == self.labels and not self.has_blank:
+            return _hide(column.codes.astype(np.uint16), column)  # -1 wraps round to UNKNOWN
         found = match(column.labels, self.labels + self.pooled)
         states = np.empty(len(found) + 1, np.uint16)
         states[:-1] = np.where(found < 0, UNKNOWN, np.minimum(found, len(self.labels)))

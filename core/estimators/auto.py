@@ -102,7 +102,7 @@ class AutoBayes(BayesClassifier):
             for node, parents in structure.items():
                 if not isinstance(encoded.variables[node], Continuous):
                     structure[node] = parents[: 1 + candidate.parents]
-        families = count_families(encoded, structure, "auto")
+        families = count_families(encoded, structure)
         if candidate.numbers == "lines":
             families = [
                 family.with_equal_widths() if isinstance(family, GaussianFamily) else family

@@ -104,7 +104,7 @@ def _member(data: Dataset, seed: tuple[int, ...]) -> Network:
     keys = np.log(relevance[nodes].clip(1e-9)) + generator.gumbel(size=len(nodes))
     jittered = dependence * np.exp(JITTER * generator.standard_normal(dependence.shape, np.float32))
     structure = ordered_structure(nodes[np.argsort(-keys)], jittered, PARENTS, encoded.target)
-    families = count_families(encoded, structure, "auto")
+    families = count_families(encoded, structure)
     weighted = weigh(families, encoded, data.units, int(generator.integers(1 << 31)), signed=True)
     return Network(encoded.variables, tuple(item.family for item in weighted), encoded.n_classes)
 

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from ..arrays import Floats, Ints
-from ..encoding.variables import UNKNOWN
+from ..arrays import Ints
 
-NOT_KNOWN = -1.0  # in place of a total, from the first parent that is not known
+UNUSED = -1  # in place of a node, for an axis of a table that plays no part
 
 
 class CountTree(NamedTuple):
@@ -50,7 +49,7 @@ def cell_numbers(codes: Ints, nodes: Ints, sizes: Ints) -> Ints:
     numbers = np.zeros(codes.shape[1], np.uint32)
     for node in nodes:
         size, states = np.uint32(sizes[node]), codes[node]
-        for row in range(len(numbers)):
+        for row in range(0 if node == UNUSED else len(numbers)):
             numbers[row] = numbers[row] * size + states[row]
     return numbers
 
@@ -61,6 +60,34 @@ def count_cells(numbers: Ints, size: int) -> Ints:
     for number in numbers:
         counts[number] += 1
     return counts
+
+
+@njit(cache=True, nogil=True)
+def row_cells(codes: Ints, nodes: Ints, rows: Ints) -> Ints:
+    """(nodes, rows): the states of some rows."""
+    cells = np.zeros((len(nodes), len(rows)), np.uint16)
+    for axis, node in enumerate(nodes):
+        for at in range(0 if node == UNUSED else len(rows)):
+            cells[axis, at] = codes[node, np.uint64(rows[at])]
+    return cells
+
+
+@njit(cache=True, nogil=True)
+def merged_cells(codes: Ints, nodes: Ints, sizes: Ints, n_cells: int) -> tuple[Ints, Ints]:
+    """The cells of a small table that occur, and their counts: far quicker than sorting rows."""
+    counts = count_cells(cell_numbers(codes, nodes, sizes), n_cells)
+    found = 0
+    for count in counts:
+        found += count > 0
+    cells, found = np.zeros((len(nodes), found), np.uint16), 0
+    for number in range(n_cells):
+        if counts[number]:
+            counts[found], rest = counts[number], number
+            for axis in range(len(nodes) - 1, -1, -1):
+                if nodes[axis] != UNUSED:
+                    rest, cells[axis, found] = divmod(rest, sizes[nodes[axis]])
+            found += 1
+    return cells, counts[:found]
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -158,94 +185,3 @@ def _grow(cells: Ints, sizes: Ints, weights: Ints) -> tuple[Ints, Ints, Ints, In
         keys[:n_entries].copy(),
         counts[:n_entries].copy(),
     )
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _first_at_least(values: Ints, start: int, stop: int, wanted: int) -> int:
-    span = stop - start
-    while span > 1:
-        half = span >> 1
-        start += half * (values[start + half - 1] < wanted)
-        span -= half
-    return start + int(values[start] < wanted)
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _descend(first_child: Ints, branch: Ints, node: int, state: int) -> int:
-    """The child for this state of the next parent, or -1 if that context never occurred."""
-    start, stop = first_child[node], first_child[node + 1]
-    if start + state < stop and branch[start + state] == state:
-        return int(start + state)
-    child: int = _first_at_least(branch, start, stop, state)
-    return child if child < stop and branch[child] == state else -1
-
-
-@njit(cache=True, nogil=True)
-def distinct_rows(
-    first_child: Ints, branch: Ints, codes: Ints, parents: Ints, states: Ints, size: int
-) -> tuple[Ints, Ints]:
-    """One row for each different reading of the tree, and which of them each row is like."""
-    depth = len(parents)
-    slots = 2
-    while slots < min(2 * len(states), len(branch) * (depth + 1) * (size + 1)):
-        slots *= 2
-    # A collision only means that the same reading is taken twice.
-    slot_key, slot_place = np.full(slots, -1, np.int64), np.empty(slots, np.uint32)
-    examples, like = np.empty(len(states), np.int64), np.empty(len(states), np.uint32)
-    found = 0
-    for row in range(len(states)):
-        node, known, seen = 0, 0, True
-        while known < depth and codes[parents[known], row] != UNKNOWN:
-            if seen:
-                child = _descend(first_child, branch, node, codes[parents[known], row])
-                seen = child >= 0
-                node = child if seen else node
-            known += 1
-        key = (node * (depth + 1) + known) * (size + 1) + min(states[row], size)
-        slot = np.uint64(key & (slots - 1))
-        if slot_key[slot] != key:
-            slot_key[slot], slot_place[slot], examples[found] = key, found, row
-            found += 1
-        like[row] = slot_place[slot]
-    return examples[:found], like
-
-
-@njit(cache=True, nogil=True)
-def read_counts(
-    first_child: Ints,
-    branch: Ints,
-    first_entry: Ints,
-    keys: Ints,
-    counts: Ints,
-    codes: Ints,
-    parents: Ints,
-    states: Ints,
-    rows: Ints,
-    size: int,
-    n_classes: int,
-) -> tuple[Floats, Floats]:
-    """For each level, row and class: the count of the row's state, and of its context."""
-    hits = np.zeros((len(parents) + 1, len(rows), n_classes), np.float32)
-    totals = np.zeros((len(parents) + 1, len(rows), n_classes), np.float32)
-    totals_key = size * n_classes
-    for at, row in enumerate(rows):
-        node, known, lowest = 0, states[row] != UNKNOWN, states[row] * n_classes
-        for level in range(len(parents) + 1):
-            if level:
-                state = codes[parents[level - 1], row]
-                known = known and state != UNKNOWN
-                if known and node >= 0:
-                    node = _descend(first_child, branch, node, state)
-            if not known:
-                for label in range(n_classes):
-                    totals[level, at, label] = NOT_KNOWN
-            elif node >= 0:
-                start, stop = first_entry[node], first_entry[node + 1]
-                while keys[stop - 1] >= totals_key:
-                    stop -= 1
-                    totals[level, at, keys[stop] - totals_key] = counts[stop]
-                entry = _first_at_least(keys, start, stop, lowest)
-                while keys[entry] < lowest + n_classes:
-                    hits[level, at, keys[entry] - lowest] = counts[entry]
-                    entry += 1
-    return hits, totals

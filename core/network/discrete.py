@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 from numba import njit
@@ -10,18 +10,16 @@ from numba import njit
 from ..arrays import Floats, Ints
 from ..encoding.encoded import Encoded
 from ..encoding.variables import UNKNOWN
-from .count_tree import (
-    NOT_KNOWN,
-    CountTree,
-    cell_numbers,
-    count_cells,
-    distinct_rows,
-    grow_tree,
-    read_counts,
-    tree_cells,
-)
-from .left_out import LeftOut, subtract_mates
-from .smoothing import choose_strengths, smooth
+from .count_tree import UNUSED, CountTree, grow_tree, merged_cells, row_cells, tree_cells
+from .left_out import LeftOut
+from .smoothing import choose_strengths, overall_shares, read_levels, smooth
+
+# A table with no more cells than this, or than there are rows, is read once and then looked up.
+MAX_LOOKUP_CELLS = 1 << 15
+CELLS_FOR_SMOOTHING = 2000
+
+_NO_SPANS = np.zeros((2, 0), np.int64)
+_EACH_ALONE = np.arange(CELLS_FOR_SMOOTHING) + np.arange(2)[:, None]
 
 
 @dataclass(frozen=True)
@@ -44,15 +42,13 @@ class DiscreteFamily:
     def size(self) -> int:
         return int(self.sizes[-1 if self.is_class else -2])
 
-    @cached_property
+    @property
     def shares(self) -> Floats:
         """How common each state is overall: where backing off ends."""
-        root = slice(0, self.tree.first_entry[1])
-        counts = np.zeros((self.sizes[-2] + 1, self.sizes[-1]))
-        counts.flat[self.tree.keys[root]] = self.tree.counts[root]
-        totals = counts[-1] if self.is_class else counts[:-1].sum(axis=1) + 1
-        shares: Floats = totals / totals.sum()
-        return shares
+        tree = self.tree
+        return overall_shares(
+            tree.keys, tree.counts, int(tree.first_entry[1]), self.sizes, self.is_class
+        )
 
     def cells(self) -> tuple[Ints, Ints]:
         """The combinations that occurred, with the axes of `sizes`, and their counts."""
@@ -66,126 +62,133 @@ class DiscreteFamily:
         """
         if not (self.given_class or self.is_class):
             return
-        codes, parents = encoded.codes, np.array(self.parents, np.int64)
-        rows, like = distinct_rows(
-            *self.tree[:2], codes, parents, self._states(codes), self.sizes[-2]
-        )
-        hits, totals = self._counts(codes, rows)
-        chances = self._smooth(hits, totals, self._start(codes, rows))
-        if self.weights is not None:
-            terms = np.einsum(
-                "l,lrc->rc", -np.diff(self.weights, prepend=0, append=0), np.log(chances)
+        nodes = np.array([*self.parents, UNUSED if self.is_class else self.node])
+        shape = tuple(self.sizes[:-1].tolist())
+        if math.prod(size + 1 for size in shape) <= min(len(scores), MAX_LOOKUP_CELLS):
+            _add_by_cell(
+                scores,
+                self._terms(_every_cell(shape), whole_only),
+                encoded.codes,
+                nodes,
+                self.sizes,
             )
         else:
-            with np.errstate(divide="ignore"):
-                terms = np.log(chances[-1] / chances[0] if self.is_class else chances[-1])
-            if whole_only:
-                terms[totals[-1] < 0] = 0.0
-        _add_rows(scores, terms, like)
+            scores += self._terms(
+                row_cells(encoded.codes, nodes, np.arange(len(scores))), whole_only
+            )
 
     def table(self, contexts: Ints) -> Floats:
         """Probabilities (contexts, states, classes) for parents' states (parents, contexts).
 
         The class's own table is (contexts, 1, classes).
         """
-        n_states, depth = int(self.sizes[-2]), len(self.parents)
-        codes = np.empty((depth + 1, contexts.shape[1] * n_states), np.uint16)
-        codes[:-1] = np.repeat(contexts, n_states, axis=1)
-        codes[-1] = np.tile(np.arange(n_states), contexts.shape[1])
-        alone = replace(self, node=depth, parents=tuple(range(depth)))
-        rows = np.arange(codes.shape[1])
-        chances = alone._smooth(*alone._counts(codes, rows), alone._start(codes, rows))
-        table: Floats = chances[-1].reshape(-1, n_states, self.sizes[-1])
+        n_states = int(self.sizes[-2])
+        cells = np.empty((len(self.parents) + 1, contexts.shape[1] * n_states), np.uint16)
+        cells[:-1] = np.repeat(contexts, n_states, axis=1)
+        cells[-1] = np.tile(np.arange(n_states), contexts.shape[1])
+        table: Floats = self._chances(cells)[0][-1].reshape(-1, n_states, self.sizes[-1])
         return table
-
-    def fit_strengths(self, encoded: Encoded, left: LeftOut) -> "DiscreteFamily":
-        return self._with_strengths(encoded, left, *self._left_out_counts(encoded, left))
 
     def left_out_steps(self, encoded: Encoded, left: LeftOut) -> tuple["DiscreteFamily", Floats]:
         """The family smoothed, and what each level adds to its term: (levels, rows, classes)."""
-        counts = self._left_out_counts(encoded, left)
-        family = self._with_strengths(encoded, left, *counts)
-        start = self._start(encoded.codes, left.rows)
-        logs = np.log(family._smooth(*counts, start).astype(np.float32))
-        return family, logs[1:] - logs[:-1]
-
-    def _with_strengths(
-        self, encoded: Encoded, left: LeftOut, hits: Floats, totals: Floats
-    ) -> "DiscreteFamily":
-        start = self.shares[encoded.codes[self.node, left.rows]]
-        classes = self._classes(encoded.codes)[left.rows]
-        return replace(self, strengths=choose_strengths(hits, totals, classes, start))
-
-    def _left_out_counts(self, encoded: Encoded, left: LeftOut) -> tuple[Floats, Floats]:
-        codes, parents = encoded.codes, np.array(self.parents, np.int64)
-        hits, totals = self._read(codes, left.rows)
-        subtract_mates(
-            *(hits, totals, codes, parents, self._states(codes), self._classes(codes)),
-            *(left.rows, left.mates, left.start, left.stop),
+        nodes = _axes(encoded, self.node, self.parents, self.given_class)
+        cells, mates = (row_cells(encoded.codes, nodes, rows) for rows in (left.rows, left.mates))
+        chances, totals = read_levels(
+            *self.tree, self.sizes, self.is_class, cells, mates, left.spans
         )
-        return hits, self._context_totals(totals)
+        strengths = choose_strengths(chances, totals, cells[-1], np.ones(len(left.rows), np.int32))
+        smooth(chances, totals, strengths, 0.0, self.size)
+        logs = np.log(chances, dtype=np.float32)
+        return replace(self, strengths=strengths), logs[1:] - logs[:-1]
 
-    def _counts(self, codes: Ints, rows: Ints) -> tuple[Floats, Floats]:
-        hits, totals = self._read(codes, rows)
-        return hits, self._context_totals(totals)
-
-    def _read(self, codes: Ints, rows: Ints) -> tuple[Floats, Floats]:
-        parents = np.array(self.parents, np.int64)
-        counts: tuple[Floats, Floats] = read_counts(
-            *self.tree, codes, parents, self._states(codes), rows, *self.sizes[-2:]
+    def _chances(self, cells: Ints) -> tuple[Floats, Floats]:
+        chances, totals = read_levels(
+            *self.tree, self.sizes, self.is_class, cells, cells, _NO_SPANS
         )
-        return counts
+        smooth(chances, totals, self.strengths, self.pseudo_count, self.size)
+        return chances, totals
 
-    def _context_totals(self, totals: Floats) -> Floats:
-        if self.is_class:
-            totals[:] = np.maximum(totals.sum(axis=2, keepdims=True), NOT_KNOWN)
-        return totals
-
-    def _smooth(self, hits: Floats, totals: Floats, start: Floats) -> Floats:
-        chances = np.empty((len(hits) + 1, *hits.shape[1:]))
-        chances[0] = start
-        hits, totals, flat = (array.reshape(len(array), -1) for array in (hits, totals, chances))
-        smooth(hits, totals, self.strengths, self.pseudo_count, self.size, flat)
-        return chances
-
-    def _start(self, codes: Ints, rows: Ints) -> Floats:
-        if self.is_class:
-            return self.shares
-        states = codes[self.node, rows]
-        return np.where(states == UNKNOWN, 1.0, self.shares.take(states, mode="clip"))[:, None]
-
-    def _states(self, codes: Ints) -> Ints:
-        return np.zeros(codes.shape[1], np.uint16) if self.is_class else codes[self.node]
-
-    def _classes(self, codes: Ints) -> Ints:
-        by_class = self.given_class or self.is_class
-        return codes[-1] if by_class else np.zeros(codes.shape[1], np.uint16)
+    def _terms(self, cells: Ints, whole_only: bool) -> Floats:
+        chances, totals = self._chances(cells)
+        terms: Floats
+        if self.weights is not None:
+            # Weighted steps between levels add up to this mix of the levels themselves.
+            mix = np.zeros(len(chances))
+            mix[1:] = self.weights
+            mix[:-1] -= self.weights
+            terms = np.einsum("l,lrc->rc", mix, np.log(chances, out=chances))
+            return terms
+        with np.errstate(divide="ignore"):
+            terms = np.log(chances[-1] / chances[0] if self.is_class else chances[-1])
+        if whole_only:
+            terms[totals[-1] < 0] = 0.0
+        return terms
 
 
 def count_family(
-    encoded: Encoded, node: int, parents: tuple[int, ...], given_class: bool, pseudo_count: float
+    encoded: Encoded,
+    node: int,
+    parents: tuple[int, ...],
+    given_class: bool,
+    pseudo_count: float | None,
 ) -> DiscreteFamily:
-    is_class = node == encoded.target
-    used = np.array([True] * len(parents) + [not is_class, given_class or is_class])
-    axes = np.array([*parents, node, encoded.target])
-    sizes = np.where(used, encoded.sizes[axes], 1)
-    dense_size = math.prod(sizes.tolist())
-    if dense_size <= 2 * encoded.n_rows:
-        # Rows that agree are merged first, which is far quicker than sorting them.
-        counts = count_cells(cell_numbers(encoded.codes, axes[used], encoded.sizes), dense_size)
-        occurred = np.flatnonzero(counts)
-        cells, weights = np.array(np.unravel_index(occurred, sizes), np.uint16), counts[occurred]
+    """Without a pseudo-count it backs off, with strengths chosen by leaving out each row alone."""
+    is_class, nodes = node == encoded.target, _axes(encoded, node, parents, given_class)
+    shape = [1 if axis == UNUSED else encoded.sizes.item(axis) for axis in nodes.tolist()]
+    sizes, n_cells = np.array(shape), math.prod(shape)
+    if n_cells <= 2 * encoded.n_rows:
+        cells, repeats = merged_cells(encoded.codes, nodes, encoded.sizes, n_cells)
     else:
-        cells, weights = encoded.codes[axes], np.ones(encoded.n_rows, np.int32)
-        cells[~used] = 0
-    tree, strengths = grow_tree(cells, sizes, weights), np.zeros(len(parents) + 1)
+        cells = row_cells(encoded.codes, nodes, np.arange(encoded.n_rows))
+        repeats = np.ones(encoded.n_rows, np.int32)
+    tree, strengths = grow_tree(cells, sizes, repeats), np.zeros(len(parents) + 1)
+    if pseudo_count is None:
+        if len(repeats) > CELLS_FOR_SMOOTHING:
+            drawn = np.random.default_rng(0).choice(
+                len(repeats), CELLS_FOR_SMOOTHING, replace=False
+            )
+            cells, repeats = cells.take(drawn, axis=1), repeats[drawn]
+        counts = read_levels(
+            *tree, sizes, is_class, cells, cells, _EACH_ALONE[:, : len(repeats)].copy()
+        )
+        strengths = choose_strengths(*counts, cells[-1], repeats)
     return DiscreteFamily(
-        node, parents, given_class, is_class, sizes, tree, strengths, pseudo_count
+        node, parents, given_class, is_class, sizes, tree, strengths, pseudo_count or 0.0
     )
 
 
+def _axes(encoded: Encoded, node: int, parents: tuple[int, ...], given_class: bool) -> Ints:
+    """The node on each axis of a family's counts."""
+    if node == encoded.target:
+        return np.array([*parents, UNUSED, node])
+    return np.array([*parents, node, encoded.target if given_class else UNUSED])
+
+
+@lru_cache(maxsize=256)
+def _every_cell(shape: tuple[int, ...]) -> Ints:
+    """All combinations of states, with "not known" as one more on each axis."""
+    cells = np.indices([size + 1 for size in shape], np.uint16).reshape(len(shape), -1)
+    cells[cells == np.array(shape)[:, None]] = UNKNOWN
+    return cells
+
+
 @njit(cache=True, nogil=True)
-def _add_rows(scores: Floats, terms: Floats, like: Ints) -> None:
-    for row in range(len(like)):
-        for label in range(scores.shape[1]):
-            scores[row, label] += terms[like[row], label]
+def _add_by_cell(scores: Floats, terms: Floats, codes: Ints, nodes: Ints, sizes: Ints) -> None:
+    n_classes, flat_terms = scores.shape[1], terms.ravel()
+    for start in range(0, len(scores), 1024):
+        block = scores[start : start + 1024]
+        places = np.zeros(len(block), np.uint32)
+        for axis, node in enumerate(nodes):
+            size, states = np.uint32(sizes[axis]), codes[node, start:]
+            for row in range(len(places)):
+                state = np.uint32(0 if node == UNUSED else states[row])
+                places[row] = places[row] * (size + np.uint32(1)) + min(state, size)
+        # The longer loop goes inside.
+        if n_classes <= 8:
+            for label in range(n_classes):
+                for row in range(len(places)):
+                    block[row, label] += flat_terms[np.uint64(places[row] * n_classes + label)]
+        else:
+            for row in range(len(places)):
+                for label in range(n_classes):
+                    block[row, label] += terms[places[row], label]

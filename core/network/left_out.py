@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 
 # Bounds the work when units are large groups.
 MAX_MATES = 50_000
@@ -15,10 +14,9 @@ MIN_ROWS = 200
 @dataclass(frozen=True)
 class LeftOut:
     rows: Ints
-    # mates[start[i]:stop[i]] are the rows that leave with rows[i], itself among them.
+    # mates[spans[0, i]:spans[1, i]] are the rows that leave with rows[i], itself among them.
     mates: Ints
-    start: Ints
-    stop: Ints
+    spans: Ints
 
 
 def leave_out(
@@ -33,38 +31,13 @@ def leave_out(
         waits = np.random.default_rng(seed).random(n_rows) * np.sqrt(np.bincount(y))[y]
         rows = np.argpartition(waits, most)[:most]
     if units is None:
-        places = np.arange(len(rows))
         rows.sort()
-        return LeftOut(rows, rows, places, places + 1)
-    mates = np.argsort(units, kind="stable")
-    start = np.searchsorted(units[mates], units[rows], side="left")
-    stop = np.searchsorted(units[mates], units[rows], side="right")
-    if (stop - start).sum() > MAX_MATES:
-        affordable = max(MIN_ROWS, int(MAX_MATES / (stop - start).mean()))
-        kept = np.random.default_rng(seed).permutation(len(rows))[:affordable]
-        rows, start, stop = rows[kept], start[kept], stop[kept]
-    return LeftOut(rows, mates, start, stop)
-
-
-@njit(cache=True, nogil=True)
-def subtract_mates(
-    hits: Floats,
-    totals: Floats,
-    codes: Ints,
-    parents: Ints,
-    states: Ints,
-    classes: Ints,
-    rows: Ints,
-    mates: Ints,
-    start: Ints,
-    stop: Ints,
-) -> None:
-    """Take each row's mates out of its counts, at every level where they share its context."""
-    for at, row in enumerate(rows):
-        for place in range(start[at], stop[at]):
-            mate = mates[place]
-            for level in range(len(parents) + 1):
-                if level and codes[parents[level - 1], mate] != codes[parents[level - 1], row]:
-                    break
-                totals[level, at, classes[mate]] -= 1
-                hits[level, at, classes[mate]] -= states[mate] == states[row]
+        return LeftOut(rows, rows, np.arange(len(rows)) + np.arange(2)[:, None])
+    _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    if sizes[unit[rows]].sum() > MAX_MATES:
+        affordable = max(MIN_ROWS, int(MAX_MATES / sizes[unit[rows]].mean()))
+        rows = np.random.default_rng(seed).permutation(rows)[:affordable]
+    mates = np.flatnonzero(np.isin(unit, unit[rows]))
+    mates = mates[np.argsort(unit[mates], kind="stable")]
+    starts = np.searchsorted(unit[mates], unit[rows])
+    return LeftOut(rows, mates, np.array([starts, starts + sizes[unit[rows]]]))

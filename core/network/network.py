@@ -121,23 +121,29 @@ class Model:
         block = max(1024, BLOCK_CELLS // len(self.class_counts))
         for start in range(0, cases.n_rows, block):
             rows = slice(start, start + block)
-            scores[rows] = np.log(self.prior) + self._evidence(cases.take(rows))
+            # Evidence may rule out a class, or all of them, which the caller reports.
+            with np.errstate(all="ignore"):
+                evidence = self._evidence(cases if cases.n_rows <= block else cases.take(rows))
+            np.add(evidence, np.log(self.prior), out=scores[rows])
         return scores
 
     def _evidence(self, cases: Cases) -> Floats:
-        total = np.full((cases.n_rows, 1), 0.0 if self.rule == "product" else -np.inf)
+        total = np.zeros((cases.n_rows, len(self.class_counts)))
+        peak = np.full_like(total, -1e300) if self.rule == "mixture" else None
         encoded = None
         for network, share in zip(self.networks, self.shares, strict=True):
             checkpoint()
             if encoded is None or encoded.variables != network.variables:
                 encoded = encode(network.variables, cases, network.n_classes)
-            # A number too far out to square rules out every class, which the caller reports.
-            with np.errstate(over="ignore", invalid="ignore"):
-                evidence = network.evidence(encoded)
-                if self.rule == "product":
-                    total = total + share * evidence
-                else:
-                    total = np.logaddexp(total, np.log(share) + evidence)
+            evidence = network.evidence(encoded)
+            if peak is None:
+                total += share * evidence
+            else:
+                # A running sum of probabilities, in units of the largest so far.
+                peak, before = np.maximum(peak, evidence), peak
+                total = total * np.exp(before - peak) + share * np.exp(evidence - peak)
+        if peak is not None:
+            total = peak + np.log(total)
         if self.offsets is not None and encoded is not None:
-            total = total + encoded.known().mean(axis=0)[:, None] * self.offsets
+            total += encoded.known().mean(axis=0)[:, None] * self.offsets
         return total

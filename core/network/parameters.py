@@ -16,23 +16,32 @@ from .words import count_words
 Smoothing = Literal["auto"] | float
 
 ROWS_FOR_SMOOTHING = 1000
+# Also in place of 0, under which one word that a class never used would rule the class out.
 WORD_PSEUDO_COUNT = 1.0
 
 
 def fit_network(
     encoded: Encoded, structure: Structure, smoothing: Smoothing, units: Ints | None
 ) -> Network:
-    families = count_families(encoded, structure, smoothing)
-    if smoothing == "auto":
+    if smoothing != "auto":
+        families = count_families(encoded, structure, float(smoothing))
+    elif units is None:
+        families = count_families(encoded, structure, None)
+    else:
         left = leave_out(encoded.n_rows, units, ROWS_FOR_SMOOTHING)
         families = [
-            family.fit_strengths(encoded, left) if isinstance(family, DiscreteFamily) else family
-            for family in families
+            family.left_out_steps(encoded, left)[0]
+            if isinstance(family, DiscreteFamily)
+            else family
+            for family in count_families(encoded, structure)
         ]
     return Network(encoded.variables, tuple(families), encoded.n_classes)
 
 
-def count_families(encoded: Encoded, structure: Structure, smoothing: Smoothing) -> list[Family]:
+def count_families(
+    encoded: Encoded, structure: Structure, pseudo_count: float | None = 0.0
+) -> list[Family]:
+    """None backs off, as `count_family` says. The default leaves the smoothing to the caller."""
     families: list[Family] = []
     for node, all_parents in structure.items():
         checkpoint()
@@ -41,11 +50,9 @@ def count_families(encoded: Encoded, structure: Structure, smoothing: Smoothing)
         variable = None if node == encoded.target else encoded.variables[node]
         if isinstance(variable, Words):
             if given_class:
-                extra = WORD_PSEUDO_COUNT if smoothing == "auto" else float(smoothing)
-                families.append(count_words(encoded, node, extra))
+                families.append(count_words(encoded, node, pseudo_count or WORD_PSEUDO_COUNT))
         elif isinstance(variable, Continuous):
             families.append(fit_gaussian(encoded, node, parents, given_class))
         elif variable is not None or parents:
-            extra = 0.0 if smoothing == "auto" else float(smoothing)
-            families.append(count_family(encoded, node, parents, given_class, extra))
+            families.append(count_family(encoded, node, parents, given_class, pseudo_count))
     return families

@@ -1,4 +1,4 @@
-"""From counts to probabilities.
+"""From a count tree to probabilities.
 
 Each level of a family leans on the one with a parent fewer:
 
@@ -14,47 +14,145 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Floats, Ints
+from ..encoding.variables import UNKNOWN
 
 STRENGTHS = np.array([1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 512.0, 2048.0])
 # A weak pull toward a middling strength decides where the rows say little.
 USUAL_STRENGTH = 4.0
 PULL = 0.1
+NOT_KNOWN = -1.0  # in place of a total, from the first parent that is not known
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def smooth(
-    hits: Floats, totals: Floats, strengths: Floats, pseudo_count: float, size: int, chances: Floats
-) -> None:
-    """Fill `chances`, (levels + 1, rows * classes), whose first line is the starting point."""
-    for level in range(len(hits)):
-        strength, shorter, longer = strengths[level], chances[level], chances[level + 1]
-        hit, total = hits[level], totals[level]
+def overall_shares(keys: Ints, counts: Ints, n_root: int, sizes: Ints, is_class: bool) -> Floats:
+    """How common each state is, from the root's entries: where backing off ends."""
+    shares = np.zeros(sizes[-1] if is_class else sizes[-2])
+    total = 0.0
+    for entry in range(n_root):
+        state, label = divmod(keys[entry], sizes[-1])
+        if state < sizes[-2]:
+            shares[label if is_class else state] += counts[entry]
+            total += counts[entry]
+    extra = 0.0 if is_class else 1.0
+    for state in range(len(shares)):
+        shares[state] = (shares[state] + extra) / (total + extra * len(shares))
+    return shares
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _first_at_least(values: Ints, start: int, stop: int, wanted: int) -> int:
+    span = stop - start
+    while span > 1:
+        half = span >> 1
+        start += half * (values[np.uint64(start + half - 1)] < wanted)
+        span -= half
+    return start + int(values[np.uint64(start)] < wanted)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def read_levels(
+    first_child: Ints,
+    branch: Ints,
+    first_entry: Ints,
+    keys: Ints,
+    counts: Ints,
+    sizes: Ints,
+    is_class: bool,
+    cells: Ints,
+    mates: Ints,
+    spans: Ints,
+) -> tuple[Floats, Floats]:
+    """(levels + 1, cells, classes) twice: the count of each cell's state, and of its context.
+
+    The first line of the counts holds the overall shares instead. Unless `spans` is empty, the
+    rows `mates[:, spans[0, i]:spans[1, i]]` are left out of the counts of cell i.
+    """
+    depth, n_cells, n_classes = len(sizes) - 2, cells.shape[1], sizes[-1]
+    shares = overall_shares(keys, counts, first_entry[1], sizes, is_class)
+    hits, totals = np.zeros((2, depth + 2, n_cells, n_classes))
+    totals_key = sizes[depth] * n_classes
+    for at in range(n_cells):
+        own = cells[depth, at]
+        node, known, lowest = 0, own != UNKNOWN, own * n_classes
+        for label in range(n_classes):
+            hits[0, at, label] = shares[label if is_class else own] if known else 1.0
+        for level in range(1, depth + 2):
+            if level > 1:
+                state = cells[level - 2, at]
+                known = known and state != UNKNOWN
+                if known and node >= 0:
+                    start, stop = first_child[node], first_child[node + 1]
+                    node = start + state
+                    if node >= stop or branch[node] != state:
+                        node = _first_at_least(branch, start, stop, state)
+                        node = node if node < stop and branch[node] == state else -1
+            if not known:
+                for label in range(n_classes):
+                    totals[level, at, label] = NOT_KNOWN
+            elif node >= 0:
+                start, stop = first_entry[node], first_entry[node + 1]
+                while keys[stop - 1] >= totals_key:
+                    stop -= 1
+                    totals[level, at, keys[stop] - totals_key] = counts[stop]
+                entry = _first_at_least(keys, start, stop, lowest)
+                while keys[entry] < lowest + n_classes:
+                    hits[level, at, keys[entry] - lowest] = counts[entry]
+                    entry += 1
+        if spans.shape[1]:
+            for mate in range(spans[0, at], spans[1, at]):
+                for level in range(1, depth + 2):
+                    if level > 1 and mates[level - 2, mate] != cells[level - 2, at]:
+                        break
+                    totals[level, at, mates[depth + 1, mate]] -= 1
+                    hits[level, at, mates[depth + 1, mate]] -= mates[depth, mate] == own
+        # The class's own states lie along the class axis, so its context spans all of that.
+        for level in range(1, depth + 2 if is_class else 0):
+            total = 0.0
+            for label in range(n_classes):
+                total += totals[level, at, label]
+            for label in range(n_classes):
+                totals[level, at, label] = total
+    return hits, totals
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def smooth(hits: Floats, totals: Floats, strengths: Floats, pseudo_count: float, size: int) -> None:
+    """Turn the counts of `read_levels` into probabilities, in place."""
+    for level in range(1, len(hits)):
+        strength, shorter = strengths[level - 1], hits[level - 1].ravel()
+        longer, total = hits[level].ravel(), totals[level].ravel()
         for at in range(len(shorter)):
             below = total[at] + strength + pseudo_count * size
-            above = hit[at] + strength * shorter[at] + pseudo_count
+            above = longer[at] + strength * shorter[at] + pseudo_count
             longer[at] = above / below if (total[at] >= 0) & (below > 0) else shorter[at]
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
-def choose_strengths(hits: Floats, totals: Floats, classes: Ints, start: Floats) -> Floats:
-    """Level by level, the strength under which the left-out rows are most likely."""
-    chosen = np.empty(len(hits))
-    shorter, hit, total = start.copy(), np.empty(len(start)), np.empty(len(start))
-    for level in range(len(hits)):
-        for row, label in enumerate(classes):
-            hit[row], total[row] = hits[level, row, label], totals[level, row, label]
+def choose_strengths(hits: Floats, totals: Floats, classes: Ints, repeats: Ints) -> Floats:
+    """Level by level, the strength under which the left-out cells are most likely."""
+    n_cells, chosen = len(classes), np.zeros(len(hits) - 1)
+    shorter, hit, total, chances = np.zeros((4, n_cells))
+    for at in range(n_cells):
+        shorter[at] = hits[0, at, classes[at]]
+    for level in range(len(chosen)):
+        for at, label in enumerate(classes):
+            hit[at], total[at] = hits[level + 1, at, label], totals[level + 1, at, label]
         most = -1e300
         for strength in STRENGTHS:
-            likelihood = -PULL * math.log(strength / USUAL_STRENGTH) ** 2
-            # One logarithm for each run of rows, short enough not to underflow.
-            for first in range(0, len(start), 16):
-                product = 1.0
-                for row in range(first, min(first + 16, len(start))):
-                    at = np.uint64(row)
-                    product *= (hit[at] + strength * shorter[at]) / (total[at] + strength)
-                likelihood += math.log(product + 1e-300)
+            for at in range(n_cells):
+                chances[at] = (hit[at] + strength * shorter[at]) / (total[at] + strength)
+            likelihood, product = -PULL * math.log(strength / USUAL_STRENGTH) ** 2, 1.0
+            for at in range(n_cells):
+                # Single rows are multiplied up, which saves most of the logarithms.
+                if repeats[at] > 1:
+                    likelihood += repeats[at] * math.log(chances[at])
+                else:
+                    product *= chances[at]
+                    if product < 1e-150:
+                        likelihood, product = likelihood + math.log(product), 1.0
+            likelihood += math.log(product)
             if likelihood > most + 1e-6:
                 most, chosen[level] = likelihood, strength
-        for row in range(len(start)):
-            shorter[row] = (hit[row] + chosen[level] * shorter[row]) / (total[row] + chosen[level])
+        for at in range(n_cells):
+            shorter[at] = (hit[at] + chosen[level] * shorter[at]) / (total[at] + chosen[level])
     return chosen

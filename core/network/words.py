@@ -10,9 +10,6 @@ from ..arrays import Floats
 from ..encoding.encoded import Encoded
 from .left_out import LeftOut
 
-# Without any, one word that a class never used would rule the class out.
-MIN_PSEUDO_COUNT = 1e-10
-
 
 @dataclass(frozen=True)
 class WordFamily:
@@ -35,10 +32,8 @@ class WordFamily:
 
     def left_out_steps(self, encoded: Encoded, left: LeftOut) -> tuple["WordFamily", Floats]:
         bags, y = encoded.values[self.node], encoded.codes[-1]
-        owner = np.repeat(np.arange(len(left.rows)), left.stop - left.start)
-        mates = np.concatenate(
-            [left.mates[a:b] for a, b in zip(left.start, left.stop, strict=True)]
-        )
+        owner = np.repeat(np.arange(len(left.rows)), left.spans[1] - left.spans[0])
+        mates = np.concatenate([left.mates[a:b] for a, b in left.spans.T])
         own = bags[left.rows].tocoo()
         steps = np.zeros((1, len(left.rows), encoded.n_classes), np.float32)
         for label in range(encoded.n_classes if own.nnz else 0):
@@ -56,4 +51,4 @@ def count_words(encoded: Encoded, node: int, pseudo_count: float) -> WordFamily:
     y, rows = encoded.codes[-1], np.arange(encoded.n_rows)
     members = sparse.csr_array((np.ones(len(y)), (rows, y)), (len(y), encoded.n_classes))
     counts = (encoded.values[node].T @ members).toarray()
-    return WordFamily(node, counts, max(pseudo_count, MIN_PSEUDO_COUNT))
+    return WordFamily(node, counts, pseudo_count)

@@ -19,7 +19,7 @@ LIKELIHOOD, BDEU, K2 = range(3)
 
 class Candidates(NamedTuple):
     nodes: Ints
-    sizes: Ints
+    sizes: Ints  # of each, and lastly 1, which stands for no further parent
     offsets: Ints  # where each one's counts start, and lastly where they end
     packed: Ints  # uint64 (rows, words)
 
@@ -32,7 +32,7 @@ def pack_candidates(codes: Ints, nodes: Ints, sizes: Ints) -> Candidates:
     packed = np.zeros((codes.shape[1], -(-int(widths[few].sum()) // 8)), np.uint64)
     offsets = np.append(0, np.cumsum(widths))
     _set_bytes(packed.view(np.uint8), codes, nodes[few], offsets)
-    return Candidates(nodes, sizes[nodes], offsets, packed)
+    return Candidates(nodes, np.append(sizes[nodes], 1), offsets, packed)
 
 
 @njit(cache=True, nogil=True)
@@ -94,14 +94,17 @@ def score_with_each(
     offsets: Ints,
     contexts: float,
     kind: int,
+    penalty: float,
     n_log_n: Floats,
 ) -> Floats:
-    """The family's score, without any penalty, with each candidate as one more parent.
+    """The family's score, less `penalty` a parameter, with each candidate as one more parent.
 
     Cells run through the node's `size` states within each context of its parents, of which
     `contexts` could occur. A candidate with one state gives the score of the family as it is.
     """
     scores = np.zeros(len(sizes))
+    for at in range(len(sizes)):
+        scores[at] = -penalty * (size - 1) * contexts * sizes[at]
     cells, rest = np.empty(size, np.int64), np.empty(size, np.int64)
     for first in range(0, len(totals), size):
         occupied = 0

@@ -72,15 +72,14 @@ class Search:
 
     def structure(self) -> Structure:
         """The parent that would be missed most comes first."""
-        structure = {}
+        structure, target = {}, self.scorer.encoded.target
         for node in range(len(self.arcs)):
             parents = self._parents(node)
-            if len(parents) > 1 + (self.scorer.encoded.target in parents):
-                losses = {
-                    parent: round(self._removal(node, parents, parent), 6) for parent in parents
-                }
-                parents = tuple(sorted(parents, key=losses.__getitem__))
-            structure[node] = parents
+            columns = [parent for parent in parents if parent != target]
+            if len(columns) > 1:
+                losses = {parent: self._removal(node, parents, parent) for parent in columns}
+                columns.sort(key=lambda parent: round(losses[parent], 6))
+            structure[node] = (target,) * (target in parents) + tuple(columns)
         return structure
 
     def _parents(self, node: int) -> tuple[int, ...]:

@@ -44,11 +44,14 @@ _NO_COUNTS, _ONE_STATE = np.zeros((1, 1), np.int32), np.ones(1, np.int64)
 class Scorer:
     def __init__(self, encoded: Encoded, criterion: Criterion) -> None:
         self.encoded = encoded
+        self._sizes: list[int] = encoded.sizes.tolist()
         self._kind = {"bdeu": BDEU, "k2": K2}.get(criterion, LIKELIHOOD)
         # The Dirichlet scores have no penalty, and no meaning for numbers, which then use BIC.
         self._penalty = {"aic": 1.0, "likelihood": 0.0}.get(criterion, math.log(encoded.n_rows) / 2)
         self._n_log_n = n_log_n(encoded.n_rows)
         self._known: dict[tuple[int, frozenset[int]], float] = {}
+        self._latest: tuple[tuple[int, ...], Ints] = ((), _NO_COUNTS)  # its nodes, its table
+        self._no_gains = np.full(encoded.target + 1, -np.inf)
         self._moments: dict[bool, tuple[Floats, Floats]] = {}
 
     def total(self, structure: Structure) -> float:
@@ -58,7 +61,7 @@ class Scorer:
     def family(self, node: int, parents: tuple[int, ...]) -> float:
         key = node, frozenset(parents)
         if key not in self._known:
-            if self.encoded.sizes[node]:
+            if self._sizes[node]:
                 self._known[key] = self._discrete(node, parents)
             else:
                 self._known[key] = self._gaussian(node, parents) if self._is_number(node) else 0.0
@@ -68,15 +71,16 @@ class Scorer:
         """What each node would add to the score as one more parent; -inf where it cannot be."""
         target = self.encoded.target
         checkpoint()
-        gains = np.full(target + 1, -np.inf)
+        gains = self._no_gains.copy()
         if node in self._linked_set:
-            if self.encoded.sizes[node]:
+            if self._sizes[node]:
                 self._discrete_gains(node, parents, gains)
             else:
                 self._gaussian_gains(node, parents, gains)
         if target not in (node, *parents) and gains[target] == -np.inf:
             gains[target] = self.family(node, (target, *parents)) - self.family(node, parents)
-        gains[[node, *parents]] = -np.inf
+        for member in (node, *parents):
+            gains[member] = -np.inf
         return gains
 
     @cached_property
@@ -123,10 +127,10 @@ class Scorer:
     def _cells(self, node: int, parents: tuple[int, ...]) -> tuple[Ints, int, float]:
         """Each row's cell, the number of cells, and how many parent contexts could occur."""
         codes, sizes = self.encoded.codes, self.encoded.sizes
-        contexts = math.prod(float(sizes[parent]) for parent in parents)
+        contexts = math.prod([self._sizes[parent] for parent in parents], start=1.0)
         if contexts <= max(self.encoded.n_rows, 1024):
             cells = cell_numbers(codes, np.array([*parents, node]), sizes)
-            return cells, int(contexts * sizes[node]), contexts
+            return cells, int(contexts) * self._sizes[node], contexts
         context = np.zeros(self.encoded.n_rows, np.int64)
         for parent in parents:
             occurred, context = np.unique(
@@ -136,8 +140,16 @@ class Scorer:
         return cells, int(len(occurred) * sizes[node]), contexts
 
     def _discrete(self, node: int, parents: tuple[int, ...]) -> float:
-        cells, n_cells, contexts = self._cells(node, parents)
-        totals = count_cells(cells, n_cells)
+        nodes, table = self._latest
+        if nodes[-1:] == (node,) and set(parents) < set(nodes):
+            # A search asks for a family with a parent fewer just after the whole was counted.
+            dropped = tuple(axis for axis, other in enumerate(nodes[:-1]) if other not in parents)
+            totals = table.sum(axis=dropped, dtype=np.int32).ravel()
+            contexts = len(totals) / table.shape[-1]
+        else:
+            cells, n_cells, contexts = self._cells(node, parents)
+            totals = count_cells(cells, n_cells)
+            self._remember((*parents, node), totals)
         return float(self._scores(node, contexts, totals, _NO_COUNTS, _ONE_STATE, _ONE_STATE)[0])
 
     def _discrete_gains(self, node: int, parents: tuple[int, ...], gains: Floats) -> None:
@@ -146,21 +158,25 @@ class Scorer:
         if not offsets[-1] or n_cells * offsets[-1] > MAX_COUNTS:
             return
         totals, counts = count_with_each(cells, n_cells, self.encoded.codes, *self._candidates)
-        scores = self._scores(node, contexts, totals, counts, np.append(sizes, 1), offsets)
+        self._remember((*parents, node), totals)
+        scores = self._scores(node, contexts, totals, counts, sizes, offsets)
         gains[nodes] = scores[:-1] - self._known.setdefault(
             (node, frozenset(parents)), float(scores[-1])
         )
 
+    def _remember(self, nodes: tuple[int, ...], totals: Ints) -> None:
+        shape = [self._sizes[node] for node in nodes]
+        if math.prod(shape) == len(totals):
+            self._latest = nodes, totals.reshape(shape)
+
     def _scores(
         self, node: int, contexts: float, totals: Ints, counts: Ints, sizes: Ints, offsets: Ints
     ) -> Floats:
-        size = self.encoded.sizes[node]
-        scores: Floats = score_with_each(
-            totals, counts, size, sizes, offsets, contexts, self._kind, self._n_log_n
+        size = self._sizes[node]
+        penalty = self._penalty if self._kind == LIKELIHOOD else 0.0
+        return score_with_each(
+            totals, counts, size, sizes, offsets, contexts, self._kind, penalty, self._n_log_n
         )
-        if self._kind == LIKELIHOOD:
-            scores -= self._penalty * (size - 1) * contexts * sizes
-        return scores
 
     @cached_property
     def _numbers(self) -> dict[int, int]:

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.metrics import log_loss, roc_auc_score
 
 import bayeslens as bl
+from bayeslens.encoding.cuts import bin_codes
 from bayeslens.sample_data import SAMPLES
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayeslens.errors.InputWarning")
@@ -180,6 +181,20 @@ def test_merged_labels_and_own_cuts_reach_every_model(model, mixed):
         model.predict_proba(X.assign(code=10, age=31)),
         model.predict_proba(X.assign(code=20, age=44)),
     )
+
+
+def test_a_merge_spares_a_label_that_differs_in_case():
+    X = pd.DataFrame({"grade": list("aAbc") * 5})
+    model = bl.NaiveBayes(columns={"grade": {"merge": {"a": "b"}}}).fit(X, [0, 1] * 10)
+    assert model.node("grade").counts.sum().to_dict() == {"A": 5, "b": 10, "c": 5}
+
+
+@pytest.mark.parametrize("n_cuts", [0, 1, 2, 24, 25, 31, 32, 33, 200])
+def test_binning_equals_a_sorted_search(n_cuts):
+    rng = np.random.default_rng(n_cuts)
+    cuts = np.sort(rng.normal(size=n_cuts))
+    values = np.concatenate([rng.normal(size=3000) * 2, cuts, [np.nan]])
+    assert bin_codes(values, cuts, blank=999).tolist() == [*np.searchsorted(cuts, values[:-1]), 999]
 
 
 def test_zeros_and_ones_are_labels():
