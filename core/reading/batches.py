@@ -19,6 +19,7 @@ from .options import ReadOptions, checked_options
 from .roles import Role
 from .source import File, Source, open_file
 from .table import checked_roles
+from .units import without_unit
 from .wording import quoted
 
 
@@ -133,7 +134,8 @@ def _typed(
     for column in sorted(columns, key=lambda column: roles[column.name] not in ("number", "date")):
         name, role = column.name, roles[column.name]
         if role == "number":
-            typed[name] = converter.accept(name, converter.numbers(column))
+            bare = without_unit(column, converter, is_number=True)
+            typed[name] = converter.accept(name, converter.numbers(bare))
         elif role == "date":
             typed[name] = converter.accept(name, converter.dates(column))
         elif role == "category":

@@ -19,6 +19,7 @@ from .options import ReadOptions, checked_options
 from .roles import READABLE_SHARE, Role, guess_role, name_words
 from .source import Source, open_file
 from .threads import map_ahead
+from .units import without_unit
 from .wording import counted, listed, quoted
 
 _LABELS_TRIED = 200
@@ -145,6 +146,8 @@ def _converted(
 
 def _numbers(column: Column, role: Role | None, converter: Converter) -> Any:
     """The column as numbers, or None if it is something else."""
+    if role in (None, "number"):
+        column = without_unit(column, converter, is_number=role == "number")
     if role == "number":
         return _forced(column, converter.numbers(column), role, converter)
     if role not in (None, "identifier", "constant") or column.declared == "category":

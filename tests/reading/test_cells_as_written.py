@@ -182,3 +182,20 @@ def test_role_overrides():
 def test_overrides_that_cannot_hold(options, cause):
     with pytest.raises(InputError, match=cause):
         one_column([1, 2, 3], **options)
+
+
+@pytest.mark.parametrize("written", ["{} mm", "{}kg", "{} °C", "{} km/h", "{} m2", "{} Years"])
+def test_numbers_with_one_unit(written):
+    numbers = [n * 1.5 for n in range(30)]
+    table = one_column([*map(written.format, numbers), "NA"])
+    assert values(table) == [*numbers, None]
+    assert any("was read as numbers, in" in note for note in table.notes)
+
+
+def test_mixed_units_and_codes_are_no_numbers():
+    mixed = one_column([f"{n} {'kg' if n % 2 else 'g'}" for n in range(30)])
+    assert mixed.roles["x"] != "number"
+    assert any("mixes units" in note for note in mixed.notes)
+    assert one_column([f"{n}A" for n in range(30)]).roles["x"] != "number"
+    assert values(one_column(["36 months", "60 months"])) == ["36 months", "60 months"]
+    assert values(one_column(["36 months", "1 month"], roles={"x": "number"})) == [36, 1]

@@ -1,0 +1,38 @@
+"""Numbers typed with their unit, as in 39.1 mm."""
+
+import re
+
+import pyarrow.compute as pc
+
+from .columns import Column, Converter
+from .roles import READABLE_SHARE
+from .wording import listed, quoted
+
+# With fewer values, as in "36 months" and "60 months", the cells serve well as labels.
+FEWEST_VALUES = 10
+_VALUES_TRIED = 200
+# A lone capital stuck to digits is a code, such as seat 12A.
+_WITH_UNIT = re.compile(r"\s*[-+−]?[\d.,]*\d(?:\s+|(?![A-Z]\s*$))(°?[^\W\d_][^\s\d]{0,11}[23]?)\s*")
+
+
+def without_unit(column: Column, converter: Converter, *, is_number: bool) -> Column:
+    """The column less the one unit that its cells share; otherwise the column as it is."""
+    cells = column.sample.filter(~column.markers)[:_VALUES_TRIED].to_pylist()
+    if column.declared or (len(cells) < FEWEST_VALUES and not is_number):
+        return column
+    found = [match[1] for cell in cells if (match := _WITH_UNIT.fullmatch(cell))]
+    plain = sum(cell.strip()[-1:].isdigit() and not _WITH_UNIT.fullmatch(cell) for cell in cells)
+    if len(found) <= plain or len(found) + plain < READABLE_SHARE * len(cells):
+        return column
+    units = sorted({unit.lower().removesuffix("s") or "s" for unit in found})
+    name = quoted(column.name)
+    if len(units) > 1:
+        if len(units) < 4:
+            mend = "Give them all in one unit to use them as numbers."
+            converter.note(
+                column.name, f"{name} mixes units ({listed(sorted(set(found)))}). {mend}"
+            )
+        return column
+    converter.note(column.name, f"{name} was read as numbers, in {quoted(found[0])}.")
+    ending = rf"(?i)(\d)\s*\Q{units[0]}\Es?\s*$"
+    return Column(column.name, pc.replace_substring_regex(column.cells, ending, r"\1"), None)
