@@ -10,7 +10,7 @@ from bayeslens.encoding.labels import label_text
 from bayeslens.figures.style import class_colours
 from bayeslens.questions.arithmetic import Arithmetic, Factor
 
-LARGEST_DENOMINATOR = 999  # a longer fraction tells the reader nothing
+LARGEST_DENOMINATOR = 99  # a longer fraction tells the reader nothing
 _STYLE = """<style>
 .worked { overflow-x: auto; }
 .worked table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -39,7 +39,7 @@ def draw(arithmetic: Arithmetic, *, stacked: bool = True) -> None:
     last = ["All are zero, so the prior" if arithmetic.impossible else "÷ their sum = probability"]
     for at, (chance, colour) in enumerate(zip(arithmetic.posterior, colours, strict=True)):
         ratio = ""
-        if exact and 1 < exact[at].denominator <= LARGEST_DENOMINATOR:
+        if exact and 1 < max(part.denominator for part in exact) <= LARGEST_DENOMINATOR and chance:
             ratio = _over(exact[at].numerator, exact[at].denominator, stacked) + " = "
         bar = f'<div class="bar" style="width:{chance:.1%};background:{colour}"></div>'
         last.append(ratio + _percent(chance) + bar)
@@ -66,6 +66,9 @@ def grid(
 
 def cell(factor: Factor, at: int, stacked: bool = True) -> str:
     """One class's factor: a fraction where it is one, otherwise its value."""
+    if factor.curves:
+        mean, spread = (values[at] for values in factor.curves)
+        return f"{number(factor.logs[at])}<br><small>{mean:,.5g} ± {spread:,.4g}</small>"
     if factor.hits is None or factor.totals is None:
         return number(factor.logs[at])
     above, below = f"{factor.hits[at]:,.0f}", f"{factor.totals[at]:,.0f}"

@@ -22,7 +22,7 @@ def switches(dependence: float, rows: int = 600) -> pd.DataFrame:
     """A lamp and two switches. In a share `dependence` of the rows the lamp is lit when exactly
     one switch is up (XOR); in the others each switch is an independent clue."""
     draws = np.random.default_rng(0).random((5, rows))
-    lit, tangled = draws[0] < 0.5, draws[1] < dependence
+    lit, tangled = draws[0] < np.median(draws[0]), draws[1] < dependence
     first = np.where(tangled, draws[2] < 0.5, lit == (draws[3] < CLUES_RIGHT[0]))
     second = np.where(tangled, first != lit, lit == (draws[4] < CLUES_RIGHT[1]))
     return pd.DataFrame(

@@ -35,6 +35,7 @@ class Factor:
     totals: Floats | None = None
     # Added to the two counts to give the value. None where smoothing is no such sum.
     added: tuple[float, float] | None = None
+    curves: tuple[Floats, Floats] | None = None  # for a density: means and standard deviations
 
     @property
     def values(self) -> Floats:
@@ -122,7 +123,7 @@ def work_out(model: BayesClassifier, case: Case) -> Arithmetic:
         if isinstance(family, DiscreteFamily):
             factor = _counted(title, family, encoded, getattr(model, "smoothing", "auto") != "auto")
         elif isinstance(family, GaussianFamily):
-            factor = Factor(title.replace("P", "density", 1), _log_density(family, encoded))
+            factor = _density(title, family, encoded)
         else:
             logs = np.zeros((1, network.n_classes))
             family.add_evidence(encoded, logs)
@@ -175,12 +176,12 @@ def _counted(title: str, family: DiscreteFamily, encoded: Encoded, textbook: boo
     return Factor(title, logs, counts[state], totals, added)
 
 
-def _log_density(family: GaussianFamily, encoded: Encoded) -> Floats:
+def _density(title: str, family: GaussianFamily, encoded: Encoded) -> Factor:
     means, variances = family.means[:, -1], family.variances
     if family.parents:
         given = np.array([encoded.values[at][0] for at in family.parents])
         means = means + ((given - family.means[:, :-1]) * family.slopes).sum(axis=1)
         variances = family.residual_variances
     with np.errstate(over="ignore"):
-        logs: Floats = norm.logpdf(encoded.values[family.node][0], means, np.sqrt(variances))
-    return logs
+        logs = norm.logpdf(encoded.values[family.node][0], means, np.sqrt(variances))
+    return Factor("density" + title.removeprefix("P"), logs, curves=(means, np.sqrt(variances)))

@@ -23,9 +23,9 @@ HEIGHT = 340
 def draw() -> stage.Scene:
     stage.idea(
         "Numbers: a bell curve for each class",
-        "An exact number rarely comes twice, so counting fails. Fit a bell curve to each class, "
-        "and let its **height at the number** be the factor. Or cut the numbers into bins and "
-        "count those.",
+        "An exact number rarely comes twice, so counting fails. Give each class a bell curve "
+        "(mean ± standard deviation), and let the curve's **density at the number** be the "
+        "factor. Or cut the numbers into bins, and count those.",
     )
     with st.container(horizontal=True, gap="large"):
         sample, sliders = TABLES[stage.choice("Classes", TABLES, "classes")]
@@ -41,7 +41,7 @@ def draw() -> stage.Scene:
         lambda: refitted_boundary(work.estimator(), work.experiment().data, *case),
     )
 
-    curves, plane, product = st.columns([7, 9, 12], gap="small")
+    curves, plane, product = st.columns([7, 9, 14], gap="small")
     with curves, st.container(gap=None):
         for at, (name, value) in enumerate(case.items()):
             chart = node_figure(model.node(name)).update_layout(showlegend=False, margin_t=4)
@@ -60,7 +60,7 @@ def draw() -> stage.Scene:
     rows = len(boundary.points)
     shape = "Bell curves bend it" if key == "gnb" else "Bins can only make boxes"
     stage.finding(
-        f"Move the cross. The **boundary** is where the two largest products tie. {shape}, and "
+        f"Slide the cross. The **boundary** is where the two largest products tie. {shape}, and "
         f"{round(boundary.agreement * rows)} of the {rows} training points lie on their own side."
     )
     return scene

@@ -39,13 +39,17 @@ def draw() -> stage.Scene:
 
     learned, true = st.columns(2, gap="small")
     with learned:
-        tally = ", ".join(f"{n} {kind}" for kind, n in search.against(ARCS, step).items() if n)
+        arcs = search.against(ARCS, step)
+        tally = ", ".join(f"{n} {kind}" for kind, n in arcs.items() if n)
         st.markdown(f"**Learned so far.** Arcs: {tally}", text_alignment="center")
         stage.figure(step_figure(search, step, ARCS), "learned-network", HEIGHT)
     with true:
         st.markdown("**The network that made these invented rows**", text_alignment="center")
         stage.figure(truth_figure(search, ARCS), "true-network", HEIGHT)
-    closing = " **No further move gains.**" if step == last else " Press Play." * (step == 0)
+    closing = " Press Play." * (step == 0)
+    if step == last:
+        astray = " It is not quite the truth: try more rows." * (arcs["right"] < sum(arcs.values()))
+        closing = f" **No further move gains.**{astray}"
     stage.finding(show.literal(search.sentence(step)) + closing)
     player.keep_playing(last, key)
     return scene

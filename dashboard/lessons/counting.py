@@ -11,7 +11,7 @@ from . import stage
 
 COLUMN, TARGET, CLASSES = "Weather", "Price increase", ("no", "yes")
 SKIES = {
-    "Clear": "No cloud cover",
+    "No cloud": "No cloud cover",
     "Moderate": "Moderate cloud cover",
     "Heavy": "Heavy cloud cover",
     "Foggy": "Foggy",
@@ -28,7 +28,8 @@ def draw() -> stage.Scene:
     wheat = stage.scene("wheat", "nb", "predict").work.frame()
     original = wheat[[COLUMN, TARGET]].astype(str).value_counts()
     original = {(sky, up): original.get((sky, up), 0) for sky in SKIES.values() for up in CLASSES}
-    days, likelihoods, posterior = st.columns([10, 8, 14], gap="medium")
+    st.space("xxsmall")
+    days, likelihoods, posterior = st.columns([10, 8, 15], gap="medium")
     with days:
         counts = _edit(original)
     with likelihoods:
@@ -58,7 +59,7 @@ def draw() -> stage.Scene:
         worked.grid("", CLASSES, rows, list(SKIES).index(today))
     with posterior:
         worked.draw(answers[today])
-    stage.finding(_finding(answers[today], today.lower()))
+    stage.finding(_finding(answers[today], SKIES[today].lower()))
     return scene
 
 
@@ -76,10 +77,15 @@ def _edit(original: dict[tuple[str, str], int]) -> dict[tuple[str, ...], int]:
                 0,
                 999,
                 int(original[sky, label]),
-                key=f"{name.lower()}-{label}",
+                key=f"{name}-{label}".lower().replace(" ", "-"),
                 label_visibility="collapsed",
                 **stage.LINKED,
             )
+    title, *places = st.columns(widths, gap="xsmall")
+    title.markdown("All days")
+    for place, label in zip(places, CLASSES, strict=True):
+        days = sum(counts[sky, label] for sky in SKIES.values())
+        place.markdown(f"**{days}**", text_alignment="center")
     return counts
 
 
@@ -100,15 +106,15 @@ def _likelihoods(answer: Arithmetic) -> list[str]:
 def _finding(answer: Arithmetic, today: str) -> str:
     if len(answer.factors) == 1:
         return (
-            f"No {today} day was ever counted, so this weather is **not known**: it gives no "
-            f"factor, and the answer is the prior. Now add one {today} day under “no”."
+            f"No day was ever “{today}”, so this weather is **not known**: it gives no "
+            f"factor, and the answer is the prior. Now count one such day under “no”."
         )
     likelihood = answer.factors[1]
     assert likelihood.hits is not None
     never = CLASSES[likelihood.hits.argmin()]
     if not likelihood.values.all():
         return (
-            f"**The zero-frequency problem.** No {today} day was a “{never}”, so one zero calls "
+            f"**The zero-frequency problem.** No such day was a “{never}”, so one zero calls "
             "it impossible, however few days were counted. Raise the smoothing."
         )
     if not likelihood.hits.all():
@@ -117,6 +123,6 @@ def _finding(answer: Arithmetic, today: str) -> str:
             f"“{never}” keeps a chance, and with more real days the pretence fades."
         )
     return (
-        f"Knowing that the sky is {today} takes the chance of a rise from **{answer.prior[1]:.1%}**"
+        f"Knowing the weather takes the chance of a rise from **{answer.prior[1]:.1%}**"
         f" to **{answer.posterior[1]:.1%}**. Change a count, or ask about a foggy day."
     )

@@ -15,6 +15,7 @@ from .counting import COLUMN, SKIES, TARGET
 
 COPIES = range(1, 6)
 MODELS = {"Naive Bayes": "nb", "With arcs": "hc"}
+BESIDE = {"orientation": "v", "x": 1.01, "y": 0.9, "yanchor": "top"}
 
 
 def draw() -> stage.Scene:
@@ -26,8 +27,9 @@ def draw() -> stage.Scene:
 
 
 def _copied(times: int, key: str) -> stage.Scene:
-    frame = with_copies(stage.scene("wheat", key, "predict").work.frame(), COLUMN, times)
-    case = dict.fromkeys(frame.columns.drop(TARGET), SKIES["Heavy"])
+    wheat = stage.scene("wheat", key, "predict").work.frame().astype(str)
+    frame = with_copies(wheat.replace({sky: name for name, sky in SKIES.items()}), COLUMN, times)
+    case = dict.fromkeys(frame.columns.drop(TARGET), "Heavy")
     table = stage.made("Wheat prices (with copies)", frame)
     return stage.scene(table, key, "predict", case, target=TARGET, model={"smoothing": 0})
 
@@ -90,9 +92,13 @@ def _xor() -> stage.Scene:
         with place:
             st.markdown(f"{titles[key]}: **{accuracy[key]:.1%}** right")
             chart = boundary_figure(boundary).update_layout(title_text="", margin_t=4)
-            stage.figure(chart.update_layout(showlegend=False), f"switches-{key}", 290)
+            stage.figure(chart.update_layout(legend=BESIDE), f"switches-{key}", 300)
     stage.finding(
-        "Dots are rows (blue: dark, gold: lit) and shading is the prediction. Drag to 100%: a "
-        "product of separate factors cannot make a chequerboard, but one arc can."
+        "Dots are rows, and shading is the prediction. "
+        + (
+            "Separate factors cannot make a chequerboard. One arc can."
+            if percent > 50
+            else "Drag to 100%, and watch the two models part."
+        )
     )
     return scene

@@ -30,7 +30,11 @@ STYLE = """<style>
 .st-key-lesson-stage [data-testid="stMarkdownContainer"] { margin-bottom: 0; }
 .st-key-lesson-stage [data-testid="stMarkdownContainer"] > p { margin-bottom: 0; }
 .st-key-lesson-stage [data-testid="stSliderTickBar"] { display: none; }
+.st-key-lesson-stage .stSlider label { margin-bottom: .8rem; }
+.st-key-lesson-stage .js-plotly-plot text { fill-opacity: 1 !important; }
 .st-key-lesson-finding { border-left: 4px solid #F5A81C; padding: .2rem 0 .2rem .8rem; }
+.st-key-lesson-stage .worked { line-height: 1.4; margin-top: .3rem; }
+.st-key-lesson-bar button { min-height: 2rem; }
 .st-key-lesson-bar p { font-size: 1.05rem; }
 </style>"""
 
