@@ -7,6 +7,9 @@ PAGES = [
     st.Page("views/compare.py", title="Compare", icon=":material/leaderboard:", default=True),
     st.Page("views/network.py", title="Network", icon=":material/account_tree:"),
     st.Page("views/boundaries.py", title="Boundaries", icon=":material/scatter_plot:"),
+    st.Page("views/predict.py", title="Predict", icon=":material/psychology_alt:"),
+    st.Page("views/export.py", title="Export", icon=":material/download:"),
+    st.Page("views/crisis.py", title="Crisis", visibility="hidden"),  # linked from dated prices
     st.Page("views/learn.py", title="Learn", icon=":material/school:"),
 ]
 # Drawn here, since Streamlit fetches emoji and Material favicons from other hosts.
@@ -32,11 +35,11 @@ is_lesson = page.title == "Learn"  # a lesson brings its own table, and needs th
 
 # Imported only now, so that the visitor sees something while pandas and scikit-learn load.
 with st.empty() if is_lesson else st.sidebar, st.spinner("Starting BayesLens…"):
-    from bayeslens.dashboard import links, sidebar, workspace
+    from bayeslens.dashboard import in_use, links, sidebar, workspace
     from bayeslens.dashboard.data_page import target
 
 with workspace.page_run():
-    if not is_lesson:
+    if not is_lesson and not in_use.takes_sidebar(page.title):
         links.follow(workspace.current())
         sidebar.draw()
         links.offer(workspace.current())

@@ -9,7 +9,7 @@ from bayeslens.catalogue import MODELS
 from bayeslens.errors import InputError
 from bayeslens.sample_data import SAMPLES
 
-from . import show, workspace
+from . import in_use, crisis_panel, show, workspace
 from .data_page import reading, target
 from .workspace import Source, Workspace
 
@@ -39,6 +39,7 @@ def draw() -> None:
                 help="The column to predict.",
             )
             target.shortcut(work)
+            crisis_panel.link(work)
         show.control(
             st.selectbox,
             "Active model",
@@ -74,7 +75,13 @@ def _choose_table(work: Workspace, notice: Any) -> None:
         on_change=lambda: st.session_state.update(upload_waiting=True),
         help="CSV, Excel, Parquet or ARFF. It stays in memory, and only you see it.",
     )
-    if st.session_state.get("upload_waiting") and (file := st.session_state["upload"]):
+    file = st.session_state["upload"] if st.session_state.get("upload_waiting") else None
+    if file and in_use.is_model(file.getvalue()):
+        st.session_state["upload_waiting"] = False
+        with notice, show.messages():
+            in_use.open_saved(file.name, file.getvalue())
+            st.switch_page("views/predict.py")
+    elif file:
         source = Source.upload(file.name, file.getvalue())
         try:
             with st.spinner("Reading the table…"):

@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -37,6 +37,9 @@ from . import pruning
 from .contest import Contest, Standing, entrant
 from .memo import Key, Memo
 
+if TYPE_CHECKING:
+    from bayeslens.crisis.problem import CrisisProblem
+
 T = TypeVar("T")
 FIRST_SAMPLE, FIRST_MODEL = "census", "hc"
 _READING_RESULTS = {"metric", "positive", "costs"}  # settings that refit nothing
@@ -49,6 +52,8 @@ class Source:
     content: bytes | Path = field(repr=False)
     digest: str  # the SHA-256 of an upload, or the key of a sample
     sample_key: str | None = None
+    test: "Source | None" = None  # a separate table to test on
+    origin: "Origin | None" = None  # set for a crisis table
     from_lesson: bool = False  # then it is not the visitor's own, and nor are its settings
 
     @classmethod
@@ -62,6 +67,16 @@ class Source:
     @classmethod
     def sample(cls, key: str) -> "Source":
         return cls(SAMPLES[key].title, SAMPLES[key].path, key, key)
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The prices that a crisis table was made from."""
+
+    source: Source
+    settings: Settings
+    frame: pd.DataFrame
+    problem: "CrisisProblem | None" = None
 
 
 class _Visit:
@@ -187,7 +202,7 @@ class Workspace:
         return f"{name}-{hashlib.sha256(scope).hexdigest()[:12]}"
 
     def _results(self, source: Source) -> Memo:
-        return _SAMPLE_RESULTS if source.sample_key else self.visit.results
+        return _SAMPLE_RESULTS if source.sample_key and not source.test else self.visit.results
 
     def _table(self, source: Source, settings: Settings) -> Table:
         return self._results(source).get(
@@ -197,13 +212,19 @@ class Workspace:
 
     def _contest(self, source: Source, settings: Settings) -> Contest:
         table = self._table(source, settings)
-        return self._results(source).get(
-            _data_key(source, settings), lambda: Contest(analysis.experiment(table, settings))
-        )
+
+        def start() -> Contest:
+            test = source.test and analysis.read(source.test.content, settings, source.test.name)
+            return Contest(analysis.experiment(table, settings, test))
+
+        return self._results(source).get(_data_key(source, settings), start)
 
     def _adopt(self, source: Source, settings: Settings) -> None:
         table = self._table(source, settings)
         settings = pruning.for_table(settings, table)
+        if source.origin and source.origin.problem:  # any other split would see the future
+            split = source.origin.problem.split(settings.split.walk, settings.split.folds)
+            settings = settings.model_copy(update={"split": split})
         if pruning.names_classes_or_arcs(settings):
             with suppress(InputError):  # the pages say what is wrong with the class
                 experiment = self._contest(source, settings).experiment
@@ -225,7 +246,8 @@ def _data_key(source: Source, settings: Settings) -> Key:
         name: choice.role for name, choice in settings.columns.items() if choice.role
     }
     reading = source.digest, source.name, settings.reading, tuple(sorted(roles.items()))
-    return reading, settings.model_dump_json(exclude={"model", *_READING_RESULTS})
+    rest = settings.model_dump_json(exclude={"model", *_READING_RESULTS})
+    return reading, (rest, source.test and source.test.digest)
 
 
 def current() -> Workspace:

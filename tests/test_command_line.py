@@ -123,3 +123,36 @@ def test_light_commands_load_no_heavy_library(arguments, unwanted):
     loaded = set(done.stdout.decode().splitlines()[-1].split())
     assert "typer" in loaded
     assert not unwanted & loaded
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        (["--threshold", "0.2"], {"costs": {"bad": {"good": 4}}}),
+        (["--threshold", "0.8", "--positive", "good"], {"threshold": 0.8, "positive": "good"}),
+        (
+            ["--cost", "bad=5", "--cost", "good:bad=2"],
+            {"costs": {"bad": {"good": 5}, "good": {"bad": 2}}},
+        ),
+        (["--prior", "bad=1", "--prior", "good=1"], {"balance": "priors"}),
+    ],
+)
+def test_costs_thresholds_and_priors_are_the_librarys(run, flags, options):
+    german = SAMPLES["german"].path
+    printed = scores(run("compare", german, "--target", "class", "--json", *QUICK, *flags)[1])
+    expected = bl.compare(bl.read_table(german).frame, "class", ["nb", "hc"], 3, **options).summary
+    assert printed.to_numpy() == pytest.approx(expected.drop(columns="fit_seconds").to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--threshold", "0.2"], "two classes"),
+        (["--cost", "Emu=3"], "Emu"),
+        (["--prior", "Adelie"], "CLASS=SHARE"),
+    ],
+)
+def test_a_flag_about_classes_that_cannot_work_is_named(run, flags, words):
+    code, _, said = run("compare", PENGUINS, "--target", "species", *flags)
+    assert code == 2
+    assert words in said

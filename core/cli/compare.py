@@ -25,10 +25,6 @@ def compare(
         str | None,
         typer.Option(metavar="NAME", help="What ranks the models: accuracy, auc, f1, log_loss…"),
     ] = None,
-    positive: Annotated[
-        str | None,
-        typer.Option(metavar="CLASS", help="The class that precision and recall are about."),
-    ] = None,
     test: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A separate table to test on.")
     ] = None,
@@ -49,9 +45,7 @@ def compare(
     if report:
         check_output(report, [file, test, reading.settings])
     table, settings = load(file, reading, columns, split)
-    settings = settings.changed(
-        metric=metric or settings.metric, positive=positive or settings.positive
-    )
+    settings = settings.changed(metric=metric or settings.metric)
     keys = None if models is None else models.lower().replace(",", " ").split()
     held_out = analysis.read(test, settings) if test else None
     with progress_bar() as update:
@@ -95,6 +89,8 @@ def _show(result: "Comparison") -> None:
     metrics = list(
         dict.fromkeys([result.metric, "accuracy", "balanced_accuracy", "auc", "log_loss"])
     )
+    if result.costs:  # in place of another, so that the table still fits a terminal
+        metrics = list(dict.fromkeys([result.metric, "cost", "accuracy", "auc"]))
     share = METRICS["accuracy"].show
     rows = (
         (
@@ -113,3 +109,9 @@ def _show(result: "Comparison") -> None:
     ]
     show_table(titles, rows, numeric=range(1, len(titles)))
     say("Spread is that of accuracy over the splits; Training is accuracy on the rows trained on.")
+    if result.costs and result.threshold is not None:
+        best, label = result.leaderboard.index[0], quoted(result.classes[result.focus])
+        say(
+            f"{label} is predicted above a probability of {result.threshold:.3g}. "
+            f"{result.title(best)} then flags {result.flagged(best):.1%} of the rows."
+        )

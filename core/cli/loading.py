@@ -70,6 +70,10 @@ def load(
             heading="Note",
             stderr=True,
         )
+    if columns.prior or columns.cost or columns.positive or columns.threshold is not None:
+        from .classes import with_class_flags
+
+        settings = with_class_flags(table, settings, columns)
     return table, settings
 
 

@@ -58,6 +58,20 @@ class ColumnFlags:
     balance: Annotated[
         str | None, _column("Even out the classes: priors, resample, over, under or rose.", "HOW")
     ] = None
+    prior: Annotated[list[str] | None, _column("A class's prior. One for each.", "CLASS=SHARE")] = (
+        None
+    )
+    positive: Annotated[
+        str | None, _column("The class to find. Of two, the rarer unless set.", "CLASS")
+    ] = None
+    threshold: Annotated[float | None, _column("Predict it above this probability.", "P")] = None
+    cost: Annotated[
+        list[str] | None,
+        _column(
+            "The cost of missing a class, or of one TRUE:PREDICTED mistake. Repeatable.",
+            "CLASS=COST",
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -24,14 +24,14 @@ def crisis_forecast(problem: CrisisProblem, comparison: Comparison, key: str) ->
     return pd.DataFrame(table, dates).sort_index()
 
 
-def foresight(forecast: pd.DataFrame) -> str:
+def foresight(forecast: pd.DataFrame, model: str = "The model") -> str:
     """Scores mostly reward noticing a crisis that has begun. This counts the real warnings."""
     calm = forecast[~forecast["under_way"]]
     begun, flagged = calm[TARGET], calm["flagged"]
     alarms = counted(int((flagged & ~begun).sum()), "false alarm")
     if not begun.any():
-        return f"No crisis began in the test period. In calm times the model raised {alarms}."
+        return f"{model} raised {alarms}. No crisis began in the test period."
     return (
-        f"From calm times, the model foresaw {(flagged & begun).sum():,} of "
-        f"{counted(int(begun.sum()), 'crisis date')}, and raised {alarms}."
+        f"{model} foresaw {(flagged & begun).sum():,} of "
+        f"{counted(int(begun.sum()), 'crisis date')} while all was still calm, with {alarms}."
     )

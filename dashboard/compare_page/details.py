@@ -1,6 +1,8 @@
 """The tabs under the leaderboard. Only the open one is drawn."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -12,16 +14,17 @@ from bayeslens.figures import comparison as figures
 
 from .. import progress, show
 from ..workspace import FIRST_MODEL, Workspace
+from . import balance, costs, curves, mistakes, variants
 from .leaderboard import scores
 
 NEIGHBOURS = "Nearest neighbours"
 
 
-def chosen_models(work: Workspace) -> list[str]:
-    """The default models and those that the visitor added. The active one is always there."""
+def chosen_models(work: Workspace) -> dict[str, Any]:
+    """The default models and those added or pinned. The active one is always there."""
     _added(work).add(work.active)  # so that its row stays when another row is clicked
     wanted = {*default_models(work.experiment().has_numbers), *_added(work)}
-    return [key for key in MODELS if key in wanted]
+    return {key: key for key in MODELS if key in wanted} | variants.pinned(work)
 
 
 def _added(work: Workspace) -> set[str]:
@@ -51,29 +54,13 @@ def models(work: Workspace, comparison: Comparison) -> None:
         selection_mode="multi",
         help="\n\n".join(f"**{MODELS[key].title}**. {MODELS[key].description}" for key in others),
     )
-
-
-def mistakes(work: Workspace, comparison: Comparison) -> None:
-    keys = comparison.leaderboard.index.tolist()
-    few = len(comparison.classes) <= 6
-    side, main = st.columns([1, 2]) if few else (st.container(width=300), st.container())
-    with side:
-        key = st.selectbox(
-            "Confusion matrix of",
-            keys,
-            keys.index(work.active) if work.active in keys else 0,
-            comparison.title,
-        )
-        st.caption("Rows that the model had not seen. Those off the diagonal are its mistakes.")
-    with main:
-        show.figure(figures.confusion_figure(comparison, key), "confusion-matrix")
-        if len(comparison.classes) > figures.MAX_CLASSES:
-            st.caption(f"The {figures.MAX_CLASSES} commonest classes. The download has them all.")
-        show.download(comparison.confusion(key), "confusion-matrix", index=True)
+    variants.draw(work)
 
 
 def overfitting(work: Workspace, comparison: Comparison) -> None:
     st.caption("A wide gap means that a model has learned its training rows by heart.")
+    if comparison.costs:  # training accuracy is that of the likeliest class
+        comparison = replace(comparison, costs=None, rank_by="accuracy")
     show.figure(figures.training_figure(comparison), "training-and-test-accuracy")
 
 
@@ -81,9 +68,11 @@ def all_scores(work: Workspace, comparison: Comparison) -> None:
     frame, config = scores(comparison, list(comparison.summary))
     config["Model"] = st.column_config.TextColumn(pinned=True)
     show.table(frame, "leaderboard", hide_index=True, column_config=config, height="content")
+    if len(comparison.experiment.splits) > 1:
+        _folds(comparison)
 
 
-def folds(work: Workspace, comparison: Comparison) -> None:
+def _folds(comparison: Comparison) -> None:
     metric = METRICS[comparison.metric]
     st.caption(f"{metric.title} in each fold. Every model is tested on the same rows.")
     frame = comparison.folds()[comparison.leaderboard.index].rename(columns=comparison.title)
@@ -108,9 +97,13 @@ def neighbours(work: Workspace, comparison: Comparison) -> None:
 
 TABS: dict[str, Callable[[Workspace, Comparison], None]] = {
     "More models": models,
-    "Mistakes": mistakes,
+    "Mistakes": mistakes.by_class,
+    "Predictions": mistakes.rows,
+    "Groups": mistakes.groups,
+    "Curves": curves.draw,
+    "Costs": costs.draw,
+    "Rare classes": balance.draw,
     "Overfitting": overfitting,
     "All scores": all_scores,
-    "Folds": folds,
     NEIGHBOURS: neighbours,
 }

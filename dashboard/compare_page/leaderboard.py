@@ -43,7 +43,9 @@ def draw(work: Workspace, comparison: Comparison) -> None:
         if rows and keys[rows[0]] in MODELS:
             work.active = keys[rows[0]]
 
-    columns = [comparison.metric, "accuracy", "accuracy_std", "training_accuracy"]
+    columns = [comparison.metric, "accuracy"]
+    columns += ["accuracy_std"] * (len(comparison.experiment.splits) > 1)
+    columns += ["cost" if comparison.costs else "training_accuracy"]
     frame, config = scores(comparison, list(dict.fromkeys(columns)))
     board, chart = st.columns([11, 9])
     with board:
@@ -61,7 +63,7 @@ def draw(work: Workspace, comparison: Comparison) -> None:
             },
         )
         ranked = METRICS[comparison.metric].title
-        why = ", since one class is rare" * (comparison.unbalanced and not comparison.rank_by)
+        why = ", since one class is rare" * (comparison.metric == "auc" and not comparison.rank_by)
         st.caption(f"{ranked} sets the order{why}. Click a row to make that model the active one.")
     with chart:
         show.figure(leaderboard_figure(comparison, work.active), "leaderboard")

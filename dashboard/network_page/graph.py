@@ -12,6 +12,7 @@ from bayeslens.reading.wording import counted, listed
 
 from .. import show
 from ..workspace import Workspace
+from . import stability
 
 # Past either of these the whole network is a thicket, so it opens on one node's neighbours.
 MANY_NODES, MANY_ARCS = 60, 150
@@ -92,7 +93,10 @@ def draw(work: Workspace, model: BayesClassifier) -> str:
         )
         near = st.toggle("Only its neighbours", crowded, key=work.widget_key(f"near {crowded}"))
         shown = st.toggle("Arcs from the class", True, key="class-arcs", persist_state="session")
+        refit = stability.wanted(work, model)
     by_frequency = _by_frequency(graph, arcs)
+    if steady := stability.measure(work, model) if refit else None:
+        graph = nx.restricted_view(steady.graph, steady.graph.nodes - graph.nodes, [])
     class_arcs: Literal["faint", "hidden"] = "faint" if shown else "hidden"
     rare = [] if near else rare
     figure = network_figure(
@@ -101,17 +105,20 @@ def draw(work: Workspace, model: BayesClassifier) -> str:
         selected=selected,
         class_arcs=class_arcs,
         focus=selected if near else None,
-        width_by="frequency" if by_frequency else "strength",
+        width_by="frequency" if by_frequency or steady else "strength",
     )
     show.figure(figure, "network", key="network", on_select=clicked, selection_mode="points")
 
     width = "is in more of the networks" if by_frequency else "is a stronger dependence"
+    width = "came back in more refits" if steady else width
     notes = [f"Click a node to see its table. A thicker arc {width}; no arc is a claim of cause."]
     if rare:
         notes.append(f"Another {len(rare):,}, rarer or weaker, show among a node's neighbours.")
     if left_out:
         notes.append(f"Not used: {listed(left_out)}.")
     st.caption(show.literal(" ".join(notes + model.notes_)))
+    if steady:
+        stability.draw(steady)
     return str(selected)
 
 

@@ -2,17 +2,22 @@
 
 import streamlit as st
 
-from bayeslens.dashboard import progress, show, workspace
-from bayeslens.dashboard.compare_page import details, leaderboard
+from bayeslens.dashboard import crisis_panel, progress, show, workspace
+from bayeslens.dashboard.compare_page import balance, details, leaderboard, testing
 from bayeslens.dashboard.data_page.overview import grave_warnings
 
 work = workspace.current()
-with st.spinner("Preparing the table…"):
-    experiment = work.experiment()
-show.heading(
-    f"Which model predicts {experiment.target} best?",
-    f"{work.source.name}: {len(experiment.data):,} rows, tested by {experiment.description}.",
-)
+with st.container(horizontal=True, vertical_alignment="center"):
+    title = st.container()
+    testing.draw(work)
+crisis_panel.pointer(work)
+with title:
+    with st.spinner("Preparing the table…"):
+        experiment = work.experiment()
+    show.heading(
+        f"Which model predicts {experiment.target} best?",
+        f"{work.source.name}: {len(experiment.data):,} rows, tested by {experiment.description}.",
+    )
 comparison, standing = work.compare(details.chosen_models(work))
 
 cautions = st.container()
@@ -28,7 +33,7 @@ tabs = st.tabs(list(details.TABS), key="compare-tab", on_change="rerun")
 for tab, (title, draw) in zip(tabs, details.TABS.items(), strict=True):
     if not tab.open:
         work.stop(title)  # a tab's own comparison goes by its title
-    elif comparison.runs or draw is details.models:
+    elif comparison.runs or draw in (details.models, balance.draw):
         with tab, show.messages():
             draw(work, comparison)
 

@@ -1,0 +1,60 @@
+"""The flags that name classes: the positive one, priors, costs and a threshold."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import analysis
+from ..encoding.labels import label_text, match
+from ..encoding.target import encode_target
+from ..errors import InputError
+from ..estimators.inputs import class_position, cost_matrix
+from ..evaluation.costs import named_costs, rarest, threshold_costs
+from ..reading import Table
+from ..reading.wording import listed, quoted
+from ..settings import Settings
+from .options import ColumnFlags
+
+
+def with_class_flags(table: Table, settings: Settings, flags: ColumnFlags) -> Settings:
+    target = analysis.class_column(table, settings)
+    codes, classes = encode_target(analysis.prepare(table, settings)[target], target)
+    names = [label_text(label) for label in classes]
+    if flags.positive is not None:
+        settings = settings.changed(positive=names[class_position(flags.positive, classes)])
+    if flags.prior:
+        shares = dict(_amount("--prior", "CLASS=SHARE", text) for text in flags.prior)
+        settings = settings.changed(model={"priors": shares})
+    if flags.cost and flags.threshold is not None:
+        raise InputError("Give either --cost or --threshold, not both.")
+    if flags.cost:
+        matrix = cost_matrix({}, classes)
+        for text in flags.cost:
+            mistake, cost = _amount("--cost", "CLASS=COST or TRUE:PREDICTED=COST", text)
+            matrix[_cells(mistake, names)] = cost
+        settings = settings.changed(costs=named_costs(matrix, classes))
+    if flags.threshold is not None:
+        positive = settings.positive or names[rarest(np.bincount(codes[codes >= 0]))]
+        settings = settings.changed(costs=threshold_costs(classes, positive, flags.threshold))
+    return settings
+
+
+def _amount(flag: str, form: str, text: str) -> tuple[str, float]:
+    name, _, value = text.rpartition("=")
+    try:
+        if name and 0 <= (amount := float(value)) < np.inf:
+            return name, amount
+    except ValueError:
+        pass
+    raise InputError(f"{flag} takes {form} with a number of at least 0, not {quoted(text)}.")
+
+
+def _cells(mistake: str, names: list[str]) -> tuple[int, Any]:
+    """A class alone means every way to miss it. Labels may hold colons themselves."""
+    if (truth := int(match([mistake], names)[0])) >= 0:
+        return truth, np.arange(len(names)) != truth
+    for at in [at for at, letter in enumerate(mistake) if letter == ":"]:
+        truth, predicted = match([mistake[:at], mistake[at + 1 :]], names).tolist()
+        if min(truth, predicted) >= 0:
+            return truth, predicted
+    raise InputError(f"--cost names {quoted(mistake)}, but the classes are {listed(names, 20)}.")

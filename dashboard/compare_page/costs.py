@@ -1,0 +1,120 @@
+"""The threshold, or the cost of each kind of mistake. Neither refits anything."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from bayeslens.encoding.labels import label_text
+from bayeslens.evaluation.comparison import Comparison
+from bayeslens.evaluation.costs import named_costs, threshold_costs
+from bayeslens.evaluation.metrics import METRICS
+from bayeslens.figures.comparison import MAX_CLASSES
+from bayeslens.figures.decisions import threshold_figure
+from bayeslens.reading.wording import quoted
+
+from .. import show
+from ..workspace import Workspace
+from .mistakes import confusion
+from .picker import pick_model
+
+
+def draw(work: Workspace, comparison: Comparison) -> None:
+    threshold, name = (
+        comparison.threshold,
+        show.literal(quoted(label_text(comparison.classes[comparison.focus]))),
+    )
+    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+        key = pick_model(work, comparison)
+        if threshold is not None:
+            _two_classes(work, comparison, key, threshold, name)
+        st.button(
+            "Reset", on_click=work.change, kwargs={"costs": None}, disabled=not comparison.costs
+        )
+    if threshold is None:
+        _many_classes(work, comparison, key)
+
+    with st.container(horizontal=True):
+        note = f"The share of rows predicted to be {name}."
+        st.metric(
+            "Flagged" if threshold is not None else f"Flagged as {name}",
+            f"{comparison.flagged(key):.1%}",
+            help=note,
+        )
+        for metric in ("recall", "precision", "cost"):
+            about = METRICS[metric]
+            st.metric(about.title, about.show(comparison.score(key, metric)), help=about.help)
+    matrix, chart = (
+        (st.container(), None) if threshold is None else st.columns([2, 3], gap="medium")
+    )
+    with matrix:
+        confusion(comparison, key)
+        st.caption("The choice holds for every model, on every page, and is saved with the model.")
+    if chart:
+        with chart:
+            show.figure(threshold_figure(comparison, key), "thresholds")
+    if work.settings.model.balance or work.settings.model.priors:
+        st.caption("The classes are rebalanced too, so a rare class is favoured twice over.")
+
+
+def _set_cost(
+    work: Workspace, comparison: Comparison, key: str, cell: tuple[int, int], cost: float
+) -> None:
+    matrix = comparison.outcomes(key).costs.copy()
+    matrix[cell] = cost
+    work.change(costs=named_costs(matrix, comparison.classes))
+
+
+def _two_classes(
+    work: Workspace, comparison: Comparison, key: str, threshold: float, name: str
+) -> None:
+    classes, at, matrix = comparison.classes, comparison.focus, comparison.outcomes(key).costs
+    miss, alarm = (at, 1 - at), (1 - at, at)
+    show.control(
+        st.slider,
+        f"Predict {name} above",
+        min(max(round(threshold, 2), 0.01), 0.99),
+        lambda level: work.change(
+            costs=threshold_costs(classes, classes[at], level, float(matrix[alarm]) or 1.0)
+        ),
+        key="threshold",
+        min_value=0.01,
+        max_value=0.99,
+        help="The threshold and the costs are one choice: a threshold of 0.2 says that a miss "
+        "costs as much as four false alarms. Setting either sets the other.",
+    )
+    for title, cell in {"A miss costs": miss, "A false alarm costs": alarm}.items():
+        show.control(
+            st.number_input,
+            title,
+            float(matrix[cell]),
+            partial(_set_cost, work, comparison, key, cell),
+            key=title,
+            min_value=0.0,
+            step=1.0,
+            format="%.2f",
+            width=140,
+        )
+
+
+def _many_classes(work: Workspace, comparison: Comparison, key: str) -> None:
+    if len(comparison.classes) > MAX_CLASSES:
+        st.info(f"For more than {MAX_CLASSES} classes, give costs in a settings file.")
+        return
+    labels = [label_text(label) for label in comparison.classes]
+    widget, matrix = work.widget_key(f"costs {comparison.costs}"), comparison.outcomes(key).costs
+
+    def edited() -> None:
+        changed = matrix.copy()
+        for row, cells in st.session_state[widget]["edited_rows"].items():
+            for column, cost in cells.items():
+                changed[int(row), int(column)] = cost or 0
+        work.change(costs=named_costs(changed, labels))
+
+    st.caption("The cost of taking the class of each row for that of each column. Click to edit.")
+    config = {
+        str(at): st.column_config.NumberColumn(label, min_value=0.0, required=True)
+        for at, label in enumerate(labels)
+    }
+    frame = pd.DataFrame(matrix, pd.Index(labels, name="True class"), list(config))
+    st.data_editor(frame, column_config=config, disabled=["_index"], key=widget, on_change=edited)

@@ -1,0 +1,90 @@
+"""Curves of all the models, one kind at a time."""
+
+import streamlit as st
+
+from bayeslens.encoding.labels import label_text
+from bayeslens.evaluation.comparison import Comparison
+from bayeslens.evaluation.metrics import METRICS
+from bayeslens.figures import curves
+from bayeslens.reading.wording import quoted
+
+from .. import show
+from ..workspace import Workspace
+from .picker import pick_model
+
+GAINS, LEARNING = "Gains", "Learning"
+_KINDS = {
+    "ROC": (curves.roc_figure, "roc", "Each point is a threshold. Nearer the top left is better."),
+    "Precision and recall": (
+        curves.precision_recall_figure,
+        "precision_recall",
+        "Finding more of the class costs more false alarms. Nearer the top right is better.",
+    ),
+    "Calibration": (
+        curves.calibration_figure,
+        "calibration",
+        "On the diagonal, a probability means what it says. A larger dot holds more rows.",
+    ),
+    GAINS: (curves.gains_figure, "gains", "How much of the class is among the likeliest rows."),
+}
+Number = st.column_config.NumberColumn
+_GAINS = {
+    "_index": Number("Decile", help="A tenth of the rows, the likeliest first."),
+    "lowest_probability": Number("Lowest probability", format="%.3f"),
+    "rows": Number("Rows", format="%,.0f"),
+    "positives": Number("Positives", help="Tied rows are shared between deciles.", format="%,.0f"),
+    "rate": Number(
+        "Rate", help="The share of the decile that is positive.", format="percent", step=0.001
+    ),
+    "captured": Number(
+        "Captured", help="The share of all positives, so far.", format="percent", step=0.001
+    ),
+    "lift": Number("Lift", help="Positives so far, over what chance would find.", format="%.2f"),
+    "ks": Number("KS", help="Positives captured, less the other rows captured.", format="%.3f"),
+}
+
+
+def draw(work: Workspace, comparison: Comparison) -> None:
+    kind = st.segmented_control(
+        "Curve",
+        [*_KINDS, LEARNING],
+        default="ROC",
+        required=True,
+        key="curve",
+        label_visibility="collapsed",
+    )
+    if kind == LEARNING:
+        _learning(work, comparison)
+        return
+    figure, numbers, meaning = _KINDS[kind]
+    name = quoted(label_text(comparison.classes[comparison.focus]))
+    st.caption(show.literal(f"{meaning} The class is {name}; Test settings picks another."))
+    show.figure(figure(comparison), numbers.replace("_", "-"))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        key = pick_model(work, comparison)
+        table = getattr(comparison, numbers)(key)
+        if kind != GAINS:
+            show.download(table, numbers.replace("_", "-"))
+            return
+        for metric in [name for name in ("gini", "ks") if name in comparison.metrics]:
+            about = METRICS[metric]
+            st.metric(
+                about.title,
+                about.show(comparison.score(key, metric)),
+                help=about.help,
+                width="content",
+            )
+    show.table(table, "gains", column_config=_GAINS, height="content")
+
+
+def _learning(work: Workspace, comparison: Comparison) -> None:
+    st.caption("Would more rows help? They would where a line is still improving at its right end.")
+    standing = work.standing("leaderboard")
+    if standing and standing.pending:
+        st.caption("It is drawn once every model has been tested.")
+        return
+    runs = {key: run.estimator for key, run in comparison.runs.items() if key != "majority"}
+    with st.spinner("Refitting on fewer rows…"):
+        curve = work.memo(("learning curve", repr(runs)), lambda: comparison.learning_curve(runs))
+    show.figure(curves.learning_figure(comparison, curve), "learning-curve")
+    show.download(curve.rename(columns=comparison.title), "learning-curve", index=True)

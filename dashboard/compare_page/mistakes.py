@@ -1,0 +1,98 @@
+"""Where a model goes wrong: by class, row by row, and within the groups of a column."""
+
+from typing import Any
+
+import streamlit as st
+
+from bayeslens.encoding.labels import label_text
+from bayeslens.evaluation.comparison import Comparison
+from bayeslens.evaluation.metrics import METRICS
+from bayeslens.figures.comparison import MAX_CLASSES, confusion_figure
+from bayeslens.figures.decisions import breakdown_figure
+
+from .. import show
+from ..workspace import Workspace
+from .picker import pick_model
+
+SHOWN_ROWS, SHOWN_COLUMNS = 500, 100
+Number = st.column_config.NumberColumn
+
+
+def by_class(work: Workspace, comparison: Comparison) -> None:
+    key = pick_model(work, comparison)
+    few = len(comparison.classes) <= 6
+    matrix, scores = st.columns(2, gap="medium") if few else (st.container(), st.container())
+    with matrix:
+        confusion(comparison, key)
+        show.download(comparison.confusion(key), "confusion-matrix", index=True)
+    with scores:
+        class_scores(comparison, key)
+
+
+def confusion(comparison: Comparison, key: str) -> None:
+    show.figure(confusion_figure(comparison, key), "confusion-matrix")
+    notes = ["Rows that the model had not seen. Those off the diagonal are its mistakes."]
+    if (repeats := comparison.experiment.repeats) > 1:
+        notes.append(f"Each row counts {repeats} times, once for each repeat.")
+    if len(comparison.classes) > MAX_CLASSES:
+        notes.append(f"These are the {MAX_CLASSES} commonest classes.")
+    st.caption(" ".join(notes))
+
+
+def class_scores(comparison: Comparison, key: str) -> None:
+    frame = comparison.by_class(key).rename(index=label_text).rename_axis("Class")
+    show.table(frame, "scores-by-class", column_config=_formats(list(frame)))
+
+
+def rows(work: Workspace, comparison: Comparison) -> None:
+    frame = comparison.predictions(pick_model(work, comparison))
+    frame = frame.set_axis(frame.index + 1).rename_axis("row")
+    shown = frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
+    more = f" These are the first {SHOWN_ROWS}; the download has all {len(frame):,}."
+    st.caption(
+        "Each row as predicted by a model that had not seen it. The most confident mistakes come "
+        f"first: look there for wrong labels.{more * (len(frame) > SHOWN_ROWS)}"
+    )
+    chances = dict.fromkeys(shown.columns[3 : 3 + len(comparison.classes)], Number(format="%.3f"))
+    # A grid is sent every label of a category, shown or not.
+    labels = dict.fromkeys(shown.select_dtypes("category"), "str")
+    show.table(shown.astype(labels), column_config=chances, height=min(320, 38 + 35 * len(shown)))
+    show.download(frame, "predictions", index=True)
+
+
+def groups(work: Workspace, comparison: Comparison) -> None:
+    frame, target = comparison.experiment.frame, comparison.experiment.target
+    with st.container(horizontal=True):
+        key = pick_model(work, comparison)
+        column = st.selectbox(
+            "Break down by",
+            sorted(frame.columns, key=lambda name: name == target),
+            key=work.widget_key("breakdown"),
+            persist_state="session",
+            width=260,
+            help="Any column, including one that the model does not use.",
+        )
+    table = comparison.breakdown(key, column)
+    numbers, chart = st.columns([3, 2])
+    with numbers:
+        config = _formats(list(table))
+        show.table(table.rename_axis("Group"), "breakdown", column_config=config, height="content")
+    with chart:
+        show.figure(breakdown_figure(comparison, key, table), "breakdown")
+    st.caption("A group with few rows can stand out by chance.")
+
+
+def _formats(columns: list[str]) -> dict[str, Any]:
+    config = {
+        "rows": Number("Rows", format="localized"),
+        "actual": Number(
+            "Positive", help="The share in the positive class.", format="percent", step=0.001
+        ),
+        "flagged": Number(
+            "Flagged", help="The share predicted to be in it.", format="percent", step=0.001
+        ),
+    }
+    for key, metric in METRICS.items():
+        style = "percent" if metric.percent else "%.3f"
+        config[key] = Number(metric.title, help=metric.help, format=style, step=0.001)
+    return {name: config[name] for name in columns}

@@ -1,0 +1,158 @@
+"""How models are tested and ranked: the split, the metric and the positive class."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from bayeslens.encoding.labels import label_text
+from bayeslens.errors import InputError
+from bayeslens.evaluation.comparison import Comparison
+from bayeslens.evaluation.metrics import METRICS
+from bayeslens.evaluation.splits import Splitting
+
+from .. import show
+from ..workspace import Source, Workspace
+
+FOLDS, HOLD_OUT, FILE, TIME = "Folds", "Hold-out", "Test file", "Time order"
+_PURPOSE = {
+    FOLDS: "Every row is tested once, by a model that learned from the other folds.",
+    HOLD_OUT: "One share of the rows is tested. Quicker than folds, and less precise.",
+    FILE: "Models learn from the whole table, and are tested on another with the same columns.",
+    TIME: "Models learn from earlier rows, and are tested on later ones.",
+}
+MOST_FOLDS = 100
+
+
+def draw(work: Workspace) -> None:
+    """Needs no working experiment, so that a split that stopped working can be undone."""
+    popover = st.popover("Test settings", key="testing-popover", on_change="rerun")
+    if popover.open:
+        with popover, st.container(width=440, gap="xsmall"):
+            with suppress(InputError):
+                _ranking(work)
+            with show.messages():
+                (_crisis_split if work.source.origin else _split)(work)
+
+
+def _ranking(work: Workspace) -> None:
+    settings = work.settings
+    blank = Comparison(work.experiment(), {}, settings.metric, settings.positive, settings.costs)
+    labels = [label_text(label) for label in blank.classes]
+    left, right = st.columns(2)
+    with left:
+        show.control(
+            st.selectbox,
+            "Rank by",
+            blank.metric,
+            lambda key: work.change(metric=key),
+            key="metric",
+            options=blank.metrics,
+            format_func=lambda key: METRICS[key].title,
+            help=METRICS[blank.metric].help,
+        )
+    with right:
+        at = blank.positive_position
+        show.control(
+            st.selectbox,
+            "Positive class",
+            -1 if at is None else at,
+            lambda at: work.change(positive=labels[at] if at >= 0 else None),
+            key="positive",
+            options=range(-(len(labels) > 2), len(labels)),
+            format_func=lambda at: labels[at] if at >= 0 else "None: average them",
+            help="The class that you want to find. Precision, recall and curves are about it.",
+        )
+
+
+def _split(work: Workspace) -> None:
+    plan = work.settings.split
+    now = FILE if work.source.test else TIME if plan.time else HOLD_OUT if plan.holdout else FOLDS
+    kind = st.segmented_control(
+        "Test on", list(_PURPOSE), default=now, required=True, key=work.widget_key("split kind")
+    )
+    st.caption(_PURPOSE[kind])
+    columns = [name for name in work.table().roles if name != work.settings.target]
+    with st.form(work.widget_key(f"split {kind}"), border=False):
+        file, fields = None, {}
+        if kind == FILE:
+            file = st.file_uploader("Test file", label_visibility="collapsed")
+        elif kind == TIME:
+            fields = _time_fields(work, columns)
+        else:
+            fields = _random_fields(plan, kind, columns)
+        if not st.form_submit_button("Test this way", type="primary"):
+            return
+    test = Source.upload(file.name, file.getvalue()) if file else work.source.test
+    if kind == FILE and not test:
+        raise InputError("Choose a file to test on.")
+    if kind == TIME and not (fields["walk"] or fields["cutoff"]):
+        raise InputError("Give the last date to train on, or walk forward.")
+    before = work.source, work.settings
+    settings = work.settings.changed(split=dict(Splitting(seed=plan.seed)) | fields)
+    work.load(replace(work.source, test=test if kind == FILE else None), settings)
+    try:
+        work.experiment()
+    except InputError:
+        work.load(*before)
+        raise
+    st.rerun()
+
+
+def _random_fields(plan: Splitting, kind: str, columns: list[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    with st.container(horizontal=True):
+        if kind == FOLDS:
+            fields["folds"] = st.number_input("Folds", 2, max(MOST_FOLDS, plan.folds), plan.folds)
+            note = "Each repeat shuffles the rows anew, which steadies the scores."
+            fields["repeats"] = st.number_input("Repeats", 1, 100, plan.repeats, help=note)
+        else:
+            share = min(max(round(100 * (plan.holdout or 0.3)), 1), 99)
+            fields["holdout"] = st.number_input("Rows to test, in %", 1, 99, share, 5) / 100
+        fields["seed"] = st.number_input("Seed", 0, value=plan.seed)
+    fields["group"] = st.selectbox(
+        "Keep rows together by",
+        columns,
+        columns.index(plan.group) if plan.group in columns else None,
+        placeholder="No column",
+        help="Such as a customer or a patient with several rows, who must not be on both sides.",
+    )
+    return fields
+
+
+def _time_fields(work: Workspace, columns: list[str]) -> dict[str, Any]:
+    plan, frame = work.settings.split, work.table().frame
+    times = [name for kinds in ("M", "iuf") for name in columns if frame[name].dtype.kind in kinds]
+    times = list(dict.fromkeys([*filter(None, [plan.time]), *times])) or columns
+    with st.container(horizontal=True):
+        time = st.selectbox("Order by", times)
+        note = "A date such as 2020-06-30 or 2020, or a number if the column holds numbers."
+        cutoff = st.text_input(
+            "Train up to", plan.cutoff or "", placeholder="The middle", help=note
+        )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        note = "Dates to skip before the test rows: as many as it takes for a class to be known."
+        gap = st.number_input("Gap", 0, value=plan.gap, help=note)
+        folds = st.number_input("Periods", 2, max(MOST_FOLDS, plan.folds), plan.folds)
+        note = "Test the periods in turn, each with a model that learned from all before it."
+        walk = st.toggle("Walk forward", plan.walk or not plan.cutoff, help=note)
+    return {
+        "time": time,
+        "cutoff": cutoff.strip() or None,
+        "gap": gap,
+        "folds": folds,
+        "walk": walk,
+    }
+
+
+def _crisis_split(work: Workspace) -> None:
+    show.control(
+        st.toggle,
+        "Walk forward",
+        work.settings.split.walk,
+        lambda on: work.change(split={"walk": on}),
+        key="crisis-walk",
+        help="Refit as time passes. Otherwise one model, from before the cut-off, is tested.",
+    )
+    st.caption("A crisis table is tested in time order only, after its own cut-off.")

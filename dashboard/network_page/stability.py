@@ -1,0 +1,67 @@
+"""How often each arc comes back in bootstrap refits, on request."""
+
+import streamlit as st
+
+from bayeslens.estimators.bayesian import BayesClassifier
+from bayeslens.estimators.networks import AODE, NaiveBayes, PlainNetwork
+from bayeslens.evaluation.stability import REFITS, ArcStability, bootstrap_arcs
+
+from .. import show
+from ..workspace import Workspace
+
+SLOW_REFITS = 20  # for the models that fit many networks each time
+STEADY = 0.8
+_COLUMNS = {
+    "parent": st.column_config.TextColumn("From"),
+    "child": st.column_config.TextColumn("To"),
+    "frequency": st.column_config.ProgressColumn(
+        "Comes back",
+        help="The share of refits that link the two, either way.",
+        format="percent",
+        min_value=0,
+        max_value=1,
+    ),
+    "same_direction": st.column_config.NumberColumn(
+        "This way", help="Of those, the share that point this way.", format="percent", step=0.01
+    ),
+    "in_model": st.column_config.CheckboxColumn("In the model"),
+}
+
+
+def wanted(work: Workspace, model: BayesClassifier) -> bool:
+    """A switch, for the models that learn their arcs."""
+    if isinstance(model, NaiveBayes | AODE):
+        return False
+    note = "Refit on resampled rows, and see how often each arc comes back."
+    return st.toggle("Stability", key=work.widget_key(f"stability {work.active}"), help=note)
+
+
+def measure(work: Workspace, model: BayesClassifier) -> ArcStability:
+    refits, place = REFITS if isinstance(model, PlainNetwork) else SLOW_REFITS, st.empty()
+
+    def compute() -> ArcStability:
+        return bootstrap_arcs(
+            model,
+            work.experiment().data,
+            refits,
+            work.settings.split.seed,
+            progress=lambda done: place.progress(done, f"Refitting {refits} times…"),
+        )
+
+    found = work.memo(("stability", work.active), compute)
+    place.empty()
+    return found
+
+
+def draw(found: ArcStability) -> None:
+    arcs = found.arcs
+    if arcs.empty:
+        st.markdown(f"None of {found.refits} refits on resampled rows learned an arc.")
+        return
+    own = arcs.loc[arcs["in_model"], "frequency"]
+    st.markdown(
+        f"Of the model's {len(own):,} learned arcs, **{(own >= STEADY).sum():,} came back** in at "
+        f"least {STEADY:.0%} of {found.refits} refits on resampled rows."
+    )
+    height = min(38 + 35 * len(arcs), 283)
+    show.table(arcs, "arc-stability", hide_index=True, column_config=_COLUMNS, height=height)

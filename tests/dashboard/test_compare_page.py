@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import pytest
+
+import bayeslens as bl
+from bayeslens.dashboard.workspace import Source
+from bayeslens.sample_data import SAMPLES
+
+
+def press(page, label):
+    next(button for button in page.button if button.label == label).click()
+
+
+def tab(visit, title, **state):
+    return visit.open("compare", **{"compare-tab": title} | state)
+
+
+def figures(page):
+    return {metric.label: metric.value for metric in page.metric}
+
+
+def test_a_threshold_follows_at_once_and_is_kept_as_costs(app):
+    visit = app("german")
+    before = visit.work.compare(["hc"])[0]
+    tab(visit, "Costs").slider(key="threshold").set_value(0.2)
+    page = tab(visit, "Costs")
+    assert visit.work.settings.costs == {"bad": {"good": 4}}
+    assert visit.work.compare(["hc"])[0].runs["hc"] is before.runs["hc"]
+    assert figures(page)["Flagged"] == f"{(before.runs['hc'].chances[:, 0] > 0.2).mean():.1%}"
+    page.number_input(key="A miss costs").set_value(9.0)
+    assert tab(visit, "Costs").slider(key="threshold").value == 0.1
+
+
+@pytest.mark.parametrize("curve", ["Precision and recall", "Calibration", "Gains", "Learning"])
+def test_every_curve_is_drawn(app, curve):
+    page = tab(app("joint_investment"), "Curves", curve=curve)
+    assert len(page.get("plotly_chart")) == 2
+    assert not page.error
+
+
+def test_a_pinned_variant_keeps_its_settings_when_the_others_change(app):
+    visit = app("iris")
+    press(visit.test, "Pin")
+    visit.run()
+    tab(visit, "Rare classes").button_group(key="balance").set_value("rose")
+    assert (
+        "Hill climbing, pinned" in tab(visit, "Rare classes").dataframe[0].value["Model"].tolist()
+    )
+    runs = visit.work.standing("leaderboard").runs
+    assert [runs[key].estimator.balance for key in ("hc", "Hill climbing, pinned")] == [
+        "rose",
+        None,
+    ]
+
+
+def test_a_split_that_cannot_work_is_refused_and_changes_nothing(app):
+    visit, popover = app("iris"), {"testing-popover": True}
+    state = popover | {visit.work.widget_key("split kind"): "Time order"}
+    page = visit.open("compare", **state)
+    next(box for box in page.text_input if box.label == "Train up to").set_value("99")
+    press(page, "Test this way")
+    assert "no rows to test" in visit.open("compare", **state).error[0].value
+    assert visit.work.settings.split.time is None
+
+
+def test_a_test_file_is_the_visitors_own(app):
+    visit = app("iris")
+    rows = bl.read_table(SAMPLES["iris"].path).frame[::5].to_csv(index=False).encode()
+    visit.work.load(
+        replace(visit.work.source, test=Source.upload("t.csv", rows)), visit.work.settings
+    )
+    assert "test table of 30 rows" in " ".join(note.value for note in visit.run().caption)
+    assert "10-fold" in app("iris").work.experiment().description
+
+
+def test_arc_stability_on_request(app):
+    visit = app("joint_investment")
+    page = visit.open("network", **{visit.work.widget_key("stability hc"): True})
+    assert any("of 50 refits" in text.value for text in page.markdown)
+
+
+def test_the_crisis_path_on_the_simulated_market(app):
+    visit = app("market")
+    press(visit.open("crisis"), "Test the models")
+    page = visit.run()
+    assert any("foresaw" in text.value for text in page.markdown)
+    expected = bl.prepare_crisis(bl.read_table(SAMPLES["market"].path).frame, "date", "index")
+    found = visit.work.standing("leaderboard").runs
+    assert "last" in found
+    assert found["hc"].chances == pytest.approx(expected.compare(["hc"]).runs["hc"].chances)
+
+    visit.work.change(split={"time": None, "cutoff": None, "gap": 0})
+    assert visit.work.settings.split == expected.split()
+    press(page, "Back to the prices")
+    visit.run()
+    assert visit.work.settings.target == "regime"
