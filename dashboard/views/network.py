@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from bayeslens.catalogue import MODELS
-from bayeslens.dashboard import show, workspace
-from bayeslens.dashboard.network_page import graph, node, search
-from bayeslens.dashboard.workspace import FIRST_MODEL
-from bayeslens.estimators.bayesian import BayesClassifier
+from bayeslens.dashboard import in_use, show, workspace
+from bayeslens.dashboard.network_page import editing, graph, node, search
 
 work = workspace.current()
-entry = MODELS[work.active]
-show.heading("What depends on what?")
-with st.spinner("Learning the network…"):
-    model = work.model() if entry.bayesian else None
+top = st.container(horizontal=True, vertical_alignment="center")
+with top:
+    show.heading("What depends on what?")
 
-if isinstance(model, BayesClassifier):
-    graph.summary(model, entry.title)
+if used := in_use.current(work):
+    model = used.model
+    with top:
+        editing.tools(work, used)
+    editing.outcome(work, used)
+    graph.summary(model, used.title)
     picture, table = st.container(key="network-panes").columns(2, gap="medium")
     with picture:
         selected = graph.draw(work, model)
@@ -25,8 +25,4 @@ if isinstance(model, BayesClassifier):
         graph.reveal_table_after_click()
     search.draw(work, model)
 else:
-    st.info(f"{entry.title} has no network to draw. It appears on Compare and Boundaries only.")
-    st.button(
-        f"Switch to {MODELS[FIRST_MODEL].title.lower()}",
-        on_click=lambda: setattr(work, "active", FIRST_MODEL),
-    )
+    in_use.offer_switch(work, "has no network to draw. It appears on Compare and Boundaries only.")

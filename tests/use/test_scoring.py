@@ -22,8 +22,8 @@ def score(model, content, **options):
     report = model.score_file(content.encode(), out, **options)
     if options.get("excel"):
         return report, CalamineWorkbook.from_filelike(
-            io.BytesIO(out.getvalue()), load_merged_cells=False
-        ).get_sheet_by_index(0).to_python()
+            io.BytesIO(out.getvalue())
+        ).get_sheet_by_index(0, load_merged_cells=False).to_python()
     return report, list(csv.reader(io.StringIO(out.getvalue().decode("utf-8-sig"), newline="")))
 
 

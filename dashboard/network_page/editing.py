@@ -1,0 +1,108 @@
+"""Requiring, forbidding and reversing arcs, and which columns matter most."""
+
+import streamlit as st
+
+from bayeslens.errors import InputError
+from bayeslens.estimators.bayesian import BayesClassifier
+from bayeslens.figures.answers import importance_figure
+from bayeslens.questions.arc_edits import Edit, describe_edits, edited, effect
+
+from .. import in_use, progress, show
+from ..in_use import InUse
+from ..workspace import Workspace
+
+EDITABLE, UNEDITED, PURPOSE = "hc", "Hill climbing without the edits", "arc edits"
+_REFUSAL = "refused edit"
+
+
+def tools(work: Workspace, used: InUse) -> None:
+    """Two buttons, each of which opens a panel."""
+    panel = st.popover(
+        "Columns that matter", icon=":material/sort:", key="importance-panel", on_change="rerun"
+    )
+    if panel.open:
+        with panel, st.container(width=520):
+            show.figure(importance_figure(used.model.importance_), "columns-that-matter")
+            st.caption(
+                "Measured on a sample of the training rows, with each row's columns revealed in a "
+                "random order. Columns that say the same thing share the credit."
+            )
+            show.download(used.model.importance_.to_frame(), "columns-that-matter", index=True)
+    if used.is_saved:
+        return
+    panel = st.popover("Edit arcs", icon=":material/edit:", key="edit-panel", on_change="rerun")
+    if panel.open:
+        with panel, st.container(width=400):
+            if work.active == EDITABLE:
+                _editor(work, used.model)
+            else:
+                in_use.offer_switch(
+                    work,
+                    "places its arcs by a rule of its own. Those of hill climbing can be edited.",
+                )
+
+
+def outcome(work: Workspace, used: InUse) -> None:
+    """The edits in force, and what they do to the cross-validated score."""
+    if (
+        used.is_saved
+        or work.active != EDITABLE
+        or not (edits := describe_edits(work.settings.model))
+    ):
+        work.stop(PURPOSE)
+        return
+    both = {EDITABLE: work.estimator(), UNEDITED: work.estimator(required=(), forbidden=())}
+    comparison, standing = work.compare(both, PURPOSE)
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            progress.follow(standing, PURPOSE)
+            if len(comparison.runs.keys() & both) == len(both):
+                st.markdown(show.literal(effect(comparison, EDITABLE, UNEDITED)))
+            st.caption(show.literal(f"{edits}. The other arcs were learned again."))
+        st.button("Undo all edits", on_click=lambda: work.change_model(required=(), forbidden=()))
+
+
+def _editor(work: Workspace, model: BayesClassifier) -> None:
+    graph, target = model.graph_, model.schema_.target
+    nodes = [*(node for node in graph if node != target), target]
+    left, right = st.columns(2)
+    parent = left.selectbox("From", nodes, key=work.widget_key("arc-from"), persist_state="session")
+    others = sorted(
+        (node for node in nodes if node != parent),
+        key=lambda node: not graph.has_edge(parent, node),
+    )
+    child = right.selectbox(
+        "To", others, key=work.widget_key(f"arc-to {parent}"), persist_state="session"
+    )
+    arc = (child, parent) if graph.has_edge(child, parent) else (parent, child)
+    linked = graph.has_edge(*arc)
+    st.caption(
+        show.literal(f"The network has {' → '.join(arc)}." if linked else "They have no arc now.")
+    )
+
+    def apply(edit: Edit) -> None:
+        before = work.settings
+        try:
+            work.change_model(
+                **edited(before.model, edit, arc if edit == "reverse" else (parent, child))
+            )
+            work.model()
+            st.session_state["edit-panel"] = False
+        except InputError as error:
+            work.load(work.source, before)
+            st.session_state[_REFUSAL] = str(error)
+
+    with st.container(horizontal=True):
+        st.button("Require", on_click=apply, args=["require"], help="Always keep this arc.")
+        st.button(
+            "Forbid", on_click=apply, args=["forbid"], help="No arc between them, either way."
+        )
+        st.button(
+            "Reverse",
+            on_click=apply,
+            args=["reverse"],
+            disabled=not linked,
+            help="Turn their arc round.",
+        )
+    if refusal := st.session_state.pop(_REFUSAL, None):
+        st.error(show.literal(refusal))

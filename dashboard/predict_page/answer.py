@@ -1,0 +1,107 @@
+"""One case's prediction, why it was made, and what to find out next."""
+
+import streamlit as st
+
+from bayeslens.encoding.labels import label_text
+from bayeslens.errors import InputError
+from bayeslens.estimators.bayesian import BayesClassifier
+from bayeslens.figures.answers import chances_figure, next_columns_figure
+from bayeslens.questions.arithmetic import is_one_product, work_out
+from bayeslens.questions.explanation import Explanation, percent
+from bayeslens.reading import Table
+
+from .. import show, worked
+from ..in_use import InUse
+from . import inputs
+from .inputs import Draft
+
+WORTH_ASKING = 0.005  # of the remaining doubt
+
+
+@st.fragment
+def draw(used: InUse, table: Table | None) -> None:
+    fields, result = st.columns([1, 2.3], gap="medium")
+    with fields:
+        inputs.draw(used, table)
+    with result, show.messages():
+        model, case = used.model, inputs.draft(used, table)
+        explanation = model.explain(case.values)
+        with st.container(gap=None):
+            chance = percent(explanation.chances[-1, explanation.position()])
+            predicted = f"{model.schema_.target} = {label_text(explanation.predicted)}"
+            st.subheader(show.literal(f"{predicted}, with a chance of {chance}"), anchor=False)
+            by_cost = " This is the decision of least expected cost." * bool(model.costs)
+            st.caption(show.literal(inputs.describe(case, table, model.schema_.target) + by_cost))
+        for note in explanation.notes:
+            st.warning(show.literal(note))
+        titles = [
+            "Why",
+            "All classes",
+            "What to find out next",
+            *["Arithmetic"] * is_one_product(model),
+        ]
+        why, classes, next_up, *arithmetic = st.tabs(titles, key="answer-tab", on_change="rerun")
+        if classes.open:
+            with classes:
+                show.figure(chances_figure(explanation.probabilities), "probabilities")
+                show.download(explanation.probabilities.to_frame(), "probabilities", index=True)
+        elif next_up.open:
+            with next_up:
+                _next(model, case)
+        elif arithmetic and arithmetic[0].open:
+            with arithmetic[0]:
+                try:
+                    worked.draw(work_out(model, case.values), stacked=False)
+                except InputError as error:
+                    st.info(show.literal(error))
+        else:
+            with why:
+                _why(used, explanation)
+
+
+def _why(used: InUse, explanation: Explanation) -> None:
+    key, labels = f"explained-{used.scope}", list(map(label_text, explanation.classes))
+    label = st.session_state.get(key)
+    if not explanation.columns:
+        show.figure(chances_figure(explanation.probabilities), "probabilities")
+        st.caption(
+            "Nothing is known yet, so these are the classes' shares. Set a column on the left."
+        )
+        return
+    st.markdown(show.literal(" ".join(explanation.sentences(label, most=2)[1:])))
+    show.figure(explanation.figure(label), "why")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            "Class to explain",
+            labels,
+            None,
+            key=key,
+            placeholder="Explain another class",
+            label_visibility="collapsed",
+            width=220,
+        )
+        show.download(explanation.steps(label), "why", index=True)
+    rule = (
+        "A column that is not known adds nothing, and those that depend on it use simpler tables."
+        if any(network.weighted for network in used.model.model_.networks)
+        else "A column that is not known is averaged over its possible values."
+    )
+    st.caption(
+        "Columns are taken in the order of their importance to the model, and each bar is what "
+        f"one adds to those above it. They are the model's reasons, not causes. {rule}"
+    )
+
+
+def _next(model: BayesClassifier, case: Draft) -> None:
+    ranking = model.find_out_next(case.values)
+    if ranking.empty:
+        st.markdown(
+            "Everything that can be ranked is known. Clear a column to see what it is worth."
+        )
+        return
+    if ranking["share"].iloc[0] < WORTH_ASKING:
+        st.markdown("No column that is still unknown is likely to change much.")
+    else:
+        st.markdown(f"Find out **{show.literal(ranking.index[0])}** next: it should tell the most.")
+    show.figure(next_columns_figure(ranking, most=10), "what-to-find-out-next")
+    show.download(ranking, "what-to-find-out-next", index=True)

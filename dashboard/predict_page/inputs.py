@@ -1,0 +1,180 @@
+"""Setting a case: from a row of the table, or a column at a time."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from bayeslens.encoding.labels import BLANK_LABEL, label_text
+from bayeslens.errors import InputError
+from bayeslens.questions.case import Question, questions
+from bayeslens.reading import Table
+from bayeslens.reading.wording import quoted
+
+from .. import show
+from ..in_use import InUse
+
+MAX_FIELDS = 30
+NOT_KNOWN = "Not known"
+
+
+@dataclass
+class Draft:
+    """The case on screen. None is a blank, and a column that is left out is not known."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    start: str = ""  # the row number or identifier that was typed
+    row: int | None = None
+    changed: bool = False
+
+
+def draft(used: InUse, table: Table | None) -> Draft:
+    key = f"case {used.scope}"
+    if key not in st.session_state:
+        st.session_state[key] = _from_row(used, table, 0, "") if table else Draft()
+    found: Draft = st.session_state[key]
+    return found
+
+
+def describe(case: Draft, table: Table | None, target: str) -> str:
+    if table is None or case.row is None:
+        return "Set what you know of a case. The rest is taken as not known."
+    cells = {
+        name: table.frame[name].iloc[case.row]
+        for name in filter(None, [_identifier(table), target])
+    }
+    facts = [
+        f"{name} = {BLANK_LABEL if pd.isna(value) else label_text(value)}"
+        for name, value in cells.items()
+    ]
+    return (
+        f"Row {case.row + 1:,} of the table "
+        f"({', '.join(facts)}){', with your changes' * case.changed}."
+    )
+
+
+def draw(used: InUse, table: Table | None) -> None:
+    case, key = draft(used, table), f"case {used.scope}"
+
+    def start_from(text: str) -> None:
+        if table and text.strip():
+            st.session_state[key] = _from_row(used, table, _find_row(table, text.strip()), text)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if table:
+            label = " or ".join(filter(None, ["Row number", _identifier(table)]))
+            note = "Start from a row of the table, then change whatever you like."
+            show.control(
+                st.text_input,
+                show.literal(label),
+                case.start,
+                start_from,
+                key="case-row",
+                help=note,
+            )
+        st.button(
+            "Clear",
+            on_click=lambda: st.session_state.update({key: Draft()}),
+            help="Set every column to not known.",
+        )
+    asked = used.memo("questions", lambda: questions(used.model))
+    with st.container(height=400, border=True, gap="xsmall"):
+        for question in asked[:MAX_FIELDS]:
+            _field(question, case, used.scope)
+        if rest := {question.column: question for question in asked[MAX_FIELDS:]}:
+            for name in st.multiselect("More columns", list(rest), key=f"more-{used.scope}"):
+                _field(rest[name], case, used.scope)
+
+
+def _field(question: Question, case: Draft, scope: str) -> None:
+    name, value = question.column, case.values.get(question.column)
+    is_blank = name in case.values and value is None
+
+    def put(given: Any) -> None:
+        case.changed = True
+        if given is None or given == "":
+            case.values.pop(name, None)
+        else:
+            plain = given.isoformat() if isinstance(given, date) else given
+            case.values[name] = (
+                None if given == BLANK_LABEL and given not in question.labels else plain
+            )
+
+    control = partial(show.control, label=show.literal(name), apply=put, key=f"case-{scope}-{name}")
+    if question.role == "category":
+        value = BLANK_LABEL if is_blank else value
+        options = dict.fromkeys(
+            [*question.labels, *[BLANK_LABEL] * question.takes_blank, *filter(None, [value])]
+        )
+        control(st.selectbox, value=value, options=list(options), index=None, placeholder=NOT_KNOWN)
+        return
+    if question.role == "text":
+        control(st.text_area, value=value or "", placeholder=NOT_KNOWN, height=80)
+    elif question.role == "date":
+        picker = partial(st.date_input, value=None, min_value=date.min, max_value=date.max)
+        control(picker, value=value and date.fromisoformat(value))
+    else:
+        hint = "Blank" if is_blank else NOT_KNOWN
+        if question.middle is not None and not is_blank:
+            hint += f" (often near {float(f'{question.middle:.2g}'):g})"
+        step = 1.0 if abs(question.middle or 0) >= 5 else 0.1
+        control(
+            partial(st.number_input, value=None),
+            value=value,
+            step=step,
+            format="%0.12g",
+            placeholder=hint,
+        )
+    if question.takes_blank:
+        note = "This column had blanks in training, so a blank says something."
+        show.control(
+            st.checkbox,
+            "Left blank",
+            is_blank,
+            lambda on: put(BLANK_LABEL if on else None),
+            key=f"blank-{scope}-{name}",
+            help=note,
+        )
+
+
+def _identifier(table: Table) -> str | None:
+    return next((name for name, role in table.roles.items() if role == "identifier"), None)
+
+
+def _find_row(table: Table, text: str) -> int:
+    """An identifier wins over a row number that reads the same."""
+    if name := _identifier(table):
+        cells = table.frame[name]
+        numeric = cells.dtype.kind in "iuf"
+        same = (
+            cells == pd.to_numeric(text, errors="coerce")
+            if numeric
+            else cells.astype("str").str.lower() == text.lower()
+        )
+        if same.any():
+            return int(np.argmax(same))
+    digits = text.replace(",", "")
+    if digits.isdecimal() and len(digits) < 12 and 1 <= int(digits) <= len(table.frame):
+        return int(digits) - 1
+    raise InputError(
+        f"There is no row {quoted(text)}. Give a number from 1 to {len(table.frame):,}"
+        + (f", or a value of {quoted(name)}." if name else ".")
+    )
+
+
+def _from_row(used: InUse, table: Table, row: int, typed: str) -> Draft:
+    values: dict[str, Any] = {}
+    for question in used.memo("questions", lambda: questions(used.model)):
+        cell = table.frame[question.column].iloc[row]
+        if pd.isna(cell):
+            values |= {question.column: None} if question.takes_blank else {}
+        elif question.role == "date":
+            values[question.column] = cell.date().isoformat()
+        else:
+            values[question.column] = float(cell) if question.role == "number" else label_text(cell)
+    name = _identifier(table)
+    return Draft(values, typed or (label_text(table.frame[name].iloc[row]) if name else "1"), row)
