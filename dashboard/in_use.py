@@ -77,6 +77,10 @@ def open_saved(name: str, content: bytes) -> None:
     st.session_state[_SAVED] = InUse(model, next(kinds).title, name, digest, is_saved=True)
 
 
+def close_saved() -> None:
+    st.session_state.pop(_SAVED, None)
+
+
 def uploader(label: str) -> None:
     key = f"model-file-{st.session_state.get('model files', 0)}"
 
@@ -110,7 +114,5 @@ def takes_sidebar(page: str) -> bool:
             if page in PAGES
             else "It shows on Network, Predict and Export. This page is about the table below."
         )
-        st.button(
-            "Close it", on_click=lambda: st.session_state.pop(_SAVED, None), icon=":material/close:"
-        )
+        st.button("Close it", on_click=close_saved, icon=":material/close:")
     return page in PAGES

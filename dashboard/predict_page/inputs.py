@@ -40,6 +40,10 @@ def draft(used: InUse, table: Table | None) -> Draft:
     return found
 
 
+def set_case(used: InUse, values: dict[str, Any]) -> None:
+    st.session_state[f"case {used.scope}"] = Draft(values)
+
+
 def describe(case: Draft, table: Table | None, target: str) -> str:
     if table is None or case.row is None:
         return "Set what you know of a case. The rest is taken as not known."
