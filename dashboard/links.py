@@ -18,8 +18,8 @@ _FOLLOWED = "followed link"
 
 
 def query(work: Workspace) -> dict[str, str]:
-    """Empty unless the table is a sample."""
-    if not work.source.sample_key:
+    """Empty unless the table is a sample, tested on no upload."""
+    if not work.source.sample_key or work.source.test:
         return {}
     settings = work.settings.model_dump_json(exclude_defaults=True)
     return dict(zip(PARTS, (work.source.sample_key, work.active, settings), strict=True))
@@ -51,7 +51,7 @@ def offer(work: Workspace) -> None:
             st.caption("This link opens the same page, sample, model and settings.")
             st.code(f"{st.context.url or ''}?{urlencode(parts)}", None, wrap_lines=True, width=420)
         else:
-            st.caption("Only samples have links, so that nothing of your table is in an address.")
+            st.caption("Only samples have links. An upload never goes into an address.")
 
 
 def _open(work: Workspace, given: dict[str, str]) -> None:

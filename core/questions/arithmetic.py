@@ -167,9 +167,9 @@ def _counted(title: str, family: DiscreteFamily, encoded: Encoded, textbook: boo
     state = 0 if family.is_class else int(encoded.codes[family.node, 0])
     cells, tally = family.cells()
     here = (cells[:-2] == context).all(axis=0)
-    counts = np.zeros(family.sizes[-2:])
+    counts: Floats = np.zeros(family.sizes[-2:])
     counts[cells[-2, here], cells[-1, here]] = tally[here]
-    totals = np.full(counts.shape[1], counts.sum()) if family.is_class else counts.sum(axis=0)
+    totals = np.full_like(counts[0], counts.sum()) if family.is_class else counts.sum(axis=0)
     added = (family.pseudo_count, family.pseudo_count * family.size) if textbook else None
     with np.errstate(divide="ignore"):
         logs = np.log(family.table(context)[0, state])

@@ -31,14 +31,14 @@ def draw() -> stage.Scene:
         sample, sliders = TABLES[stage.choice("Classes", TABLES, "classes")]
         key = MODELS[stage.choice("Numbers as", MODELS, "numbers")]
         case = {
-            name: st.slider(name, *span, "%g", name, **stage.LINKED)
+            name: float(st.slider(name, *span, "%g", name, **stage.LINKED))
             for name, span in sliders.items()
         }
     scene = stage.scene(sample, key, "predict", case, model={"smoothing": 1})
-    work, model = scene.work, scene.model()
+    work, model, (x, y) = scene.work, scene.model(), case
     boundary = work.memo(
         ("lesson boundary", key),
-        lambda: refitted_boundary(work.estimator(), work.experiment().data, *case),
+        lambda: refitted_boundary(work.estimator(), work.experiment().data, x, y),
     )
 
     curves, plane, product = st.columns([7, 9, 14], gap="small")
@@ -51,7 +51,7 @@ def draw() -> stage.Scene:
                 chart.update_traces(visible=False, selector=-1).update_layout(margin_r=8)
             stage.figure(chart, f"column-{at}", HEIGHT // 2)
     with plane:
-        chart = with_point(boundary_figure(boundary), *case.values())
+        chart = with_point(boundary_figure(boundary), case[x], case[y])
         stage.figure(
             chart.update_layout(title_text="", margin_t=4, showlegend=False), "boundary", HEIGHT
         )

@@ -29,7 +29,7 @@ def draw() -> stage.Scene:
     original = wheat[[COLUMN, TARGET]].astype(str).value_counts()
     original = {(sky, up): original.get((sky, up), 0) for sky in SKIES.values() for up in CLASSES}
     st.space("xxsmall")
-    days, likelihoods, posterior = st.columns([10, 8, 15], gap="medium")
+    days, likelihoods, posterior = st.columns([11, 8, 15], gap="medium")
     with days:
         counts = _edit(original)
     with likelihoods:
@@ -65,7 +65,7 @@ def draw() -> stage.Scene:
 
 def _edit(original: dict[tuple[str, str], int]) -> dict[tuple[str, ...], int]:
     st.markdown("**1. Count the days: did the price rise?**")
-    widths, counts = [3, 5, 5], dict[tuple[str, ...], int]()
+    widths, counts = [7, 10, 10], dict[tuple[str, ...], int]()
     for place, label in zip(st.columns(widths, gap="xsmall")[1:], CLASSES, strict=True):
         place.markdown(f"**{label}**", text_alignment="center")
     for name, sky in SKIES.items():

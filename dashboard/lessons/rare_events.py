@@ -10,7 +10,7 @@ from . import stage
 
 BALANCES = {"None": None, "Equal priors": "priors", "Resample": "resample", "ROSE": "rose"}
 BALANCE_NOTES = {
-    None: "A model that is rarely sure of a fraud rarely says so. Try balancing.",
+    None: "The rarer fraud is, the more evidence the model needs to call it. Try balancing.",
     "priors": "Equal priors treat fraud as if it were half of all payments.",
     "resample": "Resampling repeats frauds and drops honest rows, in training only.",
     "rose": "ROSE resamples the training rows and blurs each copy a little.",

@@ -15,7 +15,8 @@ from bayeslens.figures.teaching import projected
 from bayeslens.sample_data import SAMPLES
 from bayeslens.settings import Settings
 
-from .. import show
+from .. import in_use, show
+from ..predict_page import inputs
 from ..workspace import Source, Workspace
 
 T = TypeVar("T")
@@ -63,6 +64,10 @@ class Scene:
     def open_in(self, work: Workspace) -> None:
         work.load(self.work.source, self.work.settings)
         work.active = self.work.active
+        in_use.close_saved()
+        if self.case and (used := in_use.current(work)):
+            inputs.set_case(used, dict(self.case))
+            st.session_state.update({"predict-way": "One case", "answer-tab": "Arithmetic"})
         st.switch_page(f"views/{self.page}.py")
 
 
@@ -79,7 +84,8 @@ def scene(
 ) -> Scene:
     """`table` is a sample's key or comes from `made`, and `chosen` are fields of Settings."""
     if isinstance(table, str):
-        table, chosen = Source.sample(table), {"target": SAMPLES[table].target} | chosen
+        chosen.setdefault("target", SAMPLES[table].target)
+        table = Source.sample(table)
     work = Workspace()
     work.load(replace(table, from_lesson=True), Settings().changed(**chosen))
     work.active = active

@@ -25,16 +25,16 @@ def draw(work: Workspace, model: BayesClassifier) -> None:
             st.markdown("No move raised the score, so the search stopped where it started.")
             return
         key = work.widget_key(f"move of {last}")
-        step = player.choose_step(last, key)
-        st.markdown(show.literal(search.sentence(step)))
-        picture, gains = st.columns([2, 1], gap="medium")
-        with picture:
-            if len(search.nodes) > MANY_NODES or last > MANY_ARCS:
-                st.caption("This network is too large to draw whole. The table has every move.")
-            else:
-                show.figure(step_figure(search, step), "network-so-far")
+        controls, gains = st.columns(2, gap="medium", vertical_alignment="center")
+        with controls:
+            step = player.choose_step(last, key)
         with gains:
-            show.figure(moves_figure(search, step), "gain-of-each-move")
-            digits = dict.fromkeys(["gain", "score"], st.column_config.NumberColumn(format="%.1f"))
-            show.table(search.moves, "moves", hide_index=True, column_config=digits, height=240)
+            show.figure(moves_figure(search, step, 90), "gain-of-each-move")
+        st.markdown(show.literal(search.sentence(step)))
+        if len(search.nodes) > MANY_NODES or last > MANY_ARCS:
+            st.caption("This network is too large to draw whole. The table has every move.")
+            show.table(search.moves, hide_index=True)
+        else:
+            show.figure(step_figure(search, step), "network-so-far")
+        show.download(search.moves, "moves")
         player.keep_playing(last, key)
