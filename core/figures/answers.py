@@ -126,7 +126,7 @@ def _rows_layout(rows: Sequence[str], top: float, title: str | None, limit: int)
         xaxis={
             "range": [0, top],
             "tickformat": ".1~%",
-            "title": {"text": title, "standoff": 6},
+            "title": {"text": title, "standoff": 6, "font": {"size": 13}},
             "fixedrange": True,
         },
         yaxis=ticks(rows, limit)

@@ -1,5 +1,6 @@
 """One HTML file that opens offline and prints: a comparison, and one of its models in detail."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from .. import __version__
 from ..catalogue import MODELS
 from ..encoding.labels import label_text
 from ..errors import InputError
+from ..estimators.base import Classifier
 from ..estimators.bayesian import BayesClassifier
 from ..evaluation.comparison import Comparison
 from ..evaluation.metrics import METRICS
@@ -28,7 +30,9 @@ from ..figures.network import network_figure
 from ..figures.style import PLOTLY_CONFIG
 from ..network.tables import THIN_ROWS, NodeTable, telling_words
 from ..questions import boundary
+from ..questions.findings import Finding
 from ..reading import Table
+from .script import recipe
 from .writing import PathLike, write_file
 
 WIDTH = 700  # pixels, which fit both A4 and letter paper
@@ -52,7 +56,7 @@ def report(
     *,
     model: str | None = None,
     table: Table | None = None,
-    warnings: Iterable[object] = (),
+    warnings: Iterable[Finding] = (),
     inputs: Iterable[PathLike | None] = (),
 ) -> None:
     """`model` is the key of the model to show in detail: by default the best single network.
@@ -64,7 +68,7 @@ def report_html(
     comparison: Comparison,
     key: str | None = None,
     table: Table | None = None,
-    warnings: Iterable[object] = (),
+    warnings: Iterable[Finding] = (),
 ) -> str:
     experiment, key = comparison.experiment, key or _most_readable(comparison)
     confusion = confusion_figure(comparison, key)  # refuses a key that was not compared
@@ -96,7 +100,7 @@ def report_html(
         experiment=experiment,
         comparison=comparison,
         table=table,
-        warnings=list(warnings),
+        warnings=[found for found in warnings if found.kind != "identifier"],  # see "Not used"
         metrics=[METRICS[metric] for metric in metrics],
         board=Grid(["Model", *(METRICS[metric].title for metric in metrics)], board),
         leaderboard=leaderboard_figure(comparison, key),
@@ -123,14 +127,15 @@ def _most_readable(comparison: Comparison) -> str:
 
 
 def _described(key: str, model: Any) -> str:
-    usual = MODELS[key].build().get_params() if key in MODELS else {}
-    chosen = {name: value for name, value in model.get_params(deep=False).items() if name in usual}
-    changed = [
-        f"{name} = {value}" for name, value in chosen.items() if value not in (usual[name], ())
-    ]
     told = getattr(model, "description_", None) or (
         MODELS[key].description if key in MODELS else ""
     )
+    if not isinstance(model, Classifier):
+        return told
+    changed = [
+        f"{name} = {json.dumps(value, ensure_ascii=False)}"
+        for name, value in recipe(model)[1].items()
+    ]
     return told + f" Settings: {'; '.join(changed)}." * bool(changed)
 
 

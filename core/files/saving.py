@@ -64,7 +64,7 @@ def fitted_bayesian(model: object, verb: str) -> BayesClassifier:
 
 def to_json(model: BayesClassifier) -> str:
     try:
-        checked = ModelFile.model_validate(_plain(_dump(fitted_bayesian(model, "saved"))))
+        checked = ModelFile.model_validate(plain(_dump(fitted_bayesian(model, "saved"))))
     except ValidationError as error:
         raise InputError(f"The model cannot be saved: {_fault(error)}.") from None
     content = checked.model_dump(mode="json", exclude_defaults=True)
@@ -123,7 +123,11 @@ def _dump(model: BayesClassifier) -> dict[str, Any]:
         "structure_score": getattr(model, "structure_score_", None),
         "moves": getattr(model, "_moves", None),
     }
-    target = {"name": schema.target, "counts": model.class_count_, "prior": model.class_prior_}
+    target: dict[str, Any] = {
+        "name": schema.target,
+        "counts": model.class_count_,
+        "prior": model.class_prior_,
+    }
     target |= _dump_labels(model.classes_) | {
         "cuts": origin.class_cuts,
         "merge": origin.class_merge,
@@ -152,7 +156,7 @@ def _dump(model: BayesClassifier) -> dict[str, Any]:
 
 
 def _dump_labels(classes: np.ndarray[Any, Any]) -> dict[str, Any]:
-    labels = _plain((classes.astype(str) if classes.dtype.kind == "M" else classes).tolist())
+    labels = plain((classes.astype(str) if classes.dtype.kind == "M" else classes).tolist())
     if strange := [label for label in labels if not isinstance(label, str | numbers.Real)]:
         raise InputError(
             f"The class {quoted(strange[0])} is a {type(strange[0]).__name__}, which a model file "
@@ -164,16 +168,16 @@ def _dump_labels(classes: np.ndarray[Any, Any]) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """In JSON's own types. Keys that are classes become their text."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json", exclude_defaults=True)
     if isinstance(value, Mapping):
-        return {label_text(key): _plain(inner) for key, inner in value.items()}
+        return {label_text(key): plain(inner) for key, inner in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
-        return list(map(_plain, value))
+        return list(map(plain, value))
     return value
 
 
@@ -239,7 +243,9 @@ def _restore(file: ModelFile) -> BayesClassifier:
         "structure_score_": past.structure_score,
         "_moves": past.moves,
     }
-    vars(model).update({name: value for name, value in learned.items() if value is not None})
+    for name, value in learned.items():
+        if value is not None:
+            setattr(model, name, value)
     if not past.named_columns:
         del model.feature_names_in_
     return model

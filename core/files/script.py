@@ -1,11 +1,13 @@
 """A short Python script that gives the numbers that the dashboard shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pprint import pformat
 from typing import Any
 
 from ..catalogue import MODELS
+from ..estimators.base import Classifier
 from ..settings import Settings
+from .saving import plain
 
 _WIDTH = 84
 
@@ -13,13 +15,15 @@ _WIDTH = 84
 def table_script(
     file: str,
     settings: Settings,
-    models: Sequence[str],
+    models: Mapping[str, Any],
     active: str,
     case: Mapping[str, Any] | None = None,
     *,
     is_sample: bool = False,
+    test: str | None = None,
 ) -> str:
-    """`file` is a path, or with `is_sample` the key of a sample."""
+    """`file` is a path, or with `is_sample` the key of a sample. `models` gives by name
+    the key of a model, or an estimator. `test` is the path of a separate table to test on."""
     chosen = settings.model_dump(mode="json", exclude_defaults=True)
     lines = ["import bayeslens as bl", "from bayeslens import analysis"]
     lines += ["from bayeslens.sample_data import SAMPLES"] * is_sample
@@ -29,8 +33,11 @@ def table_script(
         ")",
         f"table = analysis.read({f'SAMPLES[{file!r}].path' if is_sample else repr(file)}, "
         "settings)",
+        *[f"test = analysis.read({test!r}, settings)"] * bool(test),
         "",
-        f"result = analysis.comparison(table, settings, {list(models)!r})",
+        f"models = {[name for name, model in models.items() if isinstance(model, str)]!r}",
+        *(_variant(name, model) for name, model in models.items() if not isinstance(model, str)),
+        f"result = analysis.comparison(table, settings, models{', test' * bool(test)})",
         "print(result)",
     ]
     if MODELS[active].bayesian:
@@ -41,6 +48,23 @@ def table_script(
 def model_script(file: str, case: Mapping[str, Any] | None = None) -> str:
     lines = ["import bayeslens as bl", "", f"model = bl.load({file!r})", *_questions(case)]
     return "\n".join([*lines, ""])
+
+
+def recipe(model: Classifier) -> tuple[str, dict[str, Any]]:
+    """The key and the settings from which `make_model` gives this estimator."""
+    given = plain(model.get_params(deep=False))
+    entries = [entry for entry in MODELS.values() if isinstance(model, type(entry.build()))]
+    entry = max(entries, key=lambda entry: entry.fixed.items() <= given.items())
+    usual = entry.build().get_params()
+    return entry.key, {
+        name: value for name, value in given.items() if value not in (usual.get(name), [])
+    }
+
+
+def _variant(name: str, model: Classifier) -> str:
+    key, settings = recipe(model)
+    arguments = "".join(f", {setting}={value!r}" for setting, value in settings.items())
+    return f"models.append(({name!r}, bl.make_model({key!r}{arguments})))"
 
 
 def _questions(case: Mapping[str, Any] | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from ..estimators.bayesian import BayesClassifier
 from ..reading.wording import listed, quoted
 
 # A column that is left out is not known. None and NaN are blank, as in a table.
-Case = Mapping[str, Any] | pd.Series | pd.DataFrame | None
+Case: TypeAlias = Mapping[str, Any] | pd.Series | pd.DataFrame | None
 
 
 @dataclass(frozen=True)

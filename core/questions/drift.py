@@ -41,12 +41,12 @@ class Drift:
         for variable, trained, seen in self._columns.values():
             if seen.any():
                 before, after = trained / trained.sum(), seen / seen.sum()
-                moved, (psi, p_value) = np.argmax(after - before), _stability(trained, seen)
+                moved, (psi, p_value) = np.argmax(abs(after - before)), _stability(trained, seen)
                 sure = p_value < LARGEST_P_VALUE and seen.sum() >= FEWEST_ROWS
                 state = (*variable.states, OTHER)[moved]
                 drifted = bool(sure and psi >= NOTABLE_PSI)
                 rows[variable.name] = psi, drifted, state, before[moved], after[moved]
-        names = ["psi", "drifted", "grew most", "in training", "in this file"]
+        names = ["psi", "drifted", "moved most", "in training", "in this file"]
         table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="column"), names)
         return table.astype({"drifted": bool}).sort_values("psi", ascending=False, kind="stable")
 

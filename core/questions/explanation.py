@@ -63,7 +63,7 @@ class Explanation:
         if steps.empty:
             return [f"With nothing known, the chance of {name} is {percent(start)}."]
         told = [f"The chance of {name} starts at {percent(start)} and ends at {percent(end)}."]
-        for sign, opening in ((1, "What raises it most"), (-1, "What lowers it most")):
+        for sign, opening in ((1, f"Most in favour of {name}"), (-1, "Most against it")):
             pull = sign * steps["change"]
             chosen = steps.loc[pull[pull >= SMALLEST_REASON].nlargest(most).index]
             if reasons := list(map(reason, chosen.index, chosen["value"], chosen["change"])):

@@ -64,7 +64,9 @@ def outcome(work: Workspace, used: InUse) -> None:
 
 def _editor(work: Workspace, model: BayesClassifier) -> None:
     graph, target = model.graph_, model.schema_.target
-    nodes = [*(node for node in graph if node != target), target]
+    # Strongest first, so that the panel opens on an arc worth a look.
+    arcs = sorted(graph.edges, key=lambda arc: (target in arc, -graph.edges[arc]["strength"]))
+    nodes = list(dict.fromkeys([*(arcs[0] if arcs else ()), *graph]))
     left, right = st.columns(2)
     parent = left.selectbox("From", nodes, key=work.widget_key("arc-from"), persist_state="session")
     others = sorted(

@@ -57,7 +57,7 @@ def summary(model: BayesClassifier, title: str) -> None:
     st.markdown(show.literal(found))
 
 
-def draw(work: Workspace, model: BayesClassifier) -> str:
+def draw(work: Workspace, model: BayesClassifier, has_table: bool) -> str:
     """Gives the name of the chosen node."""
     graph, target = model.graph_, model.schema_.target
     idle = [node for node in nx.isolates(graph) if node != target]
@@ -93,7 +93,7 @@ def draw(work: Workspace, model: BayesClassifier) -> str:
         )
         near = st.toggle("Only its neighbours", crowded, key=work.widget_key(f"near {crowded}"))
         shown = st.toggle("Arcs from the class", True, key="class-arcs", persist_state="session")
-        refit = stability.wanted(work, model)
+        refit = has_table and stability.wanted(work, model)
     by_frequency = _by_frequency(graph, arcs)
     if steady := stability.measure(work, model) if refit else None:
         graph = nx.restricted_view(steady.graph, steady.graph.nodes - graph.nodes, [])

@@ -29,7 +29,7 @@ def draw(used: InUse, table: Table | None) -> None:
         with st.container(gap=None):
             chance = percent(explanation.chances[-1, explanation.position()])
             predicted = f"{model.schema_.target} = {label_text(explanation.predicted)}"
-            st.subheader(show.literal(f"{predicted}, with a chance of {chance}"), anchor=False)
+            st.header(show.literal(f"{predicted}, with a chance of {chance}"), anchor=False)
             by_cost = " This is the decision of least expected cost." * bool(model.costs)
             st.caption(show.literal(inputs.describe(case, table, model.schema_.target) + by_cost))
         for note in explanation.notes:

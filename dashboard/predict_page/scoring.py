@@ -60,7 +60,7 @@ def draw(used: InUse) -> None:
         finally:
             bar.empty()
         upload.model, upload.options, upload.result = used.model, options, (scored, out.getvalue())
-    _show(upload.name, *upload.result, ending="xlsx" if options["excel"] else "csv")
+    _show(upload.name, *upload.result, "xlsx" if options["excel"] else "csv")
 
 
 def _options() -> dict[str, Any]:

@@ -59,7 +59,7 @@ def other_programs(used: InUse) -> None:
     kind = st.selectbox(
         "Format",
         list(FORMATS),
-        format_func=FORMATS.get,
+        format_func=FORMATS.__getitem__,
         key="export-format",
         label_visibility="collapsed",
     )
@@ -82,9 +82,29 @@ def script() -> str:
     values, source = case and case.values, work.source
     if used and is_saved:
         return model_script(used.file, values)
-    file, models = source.sample_key or source.name, chosen_models(work)
+    sample = None if source.origin else source.sample_key
+    file, test = sample or made_file() or source.name, source.test.name if source.test else None
     return table_script(
-        file, work.settings, models, work.active, values, is_sample=bool(source.sample_key)
+        file,
+        work.settings,
+        chosen_models(work),
+        work.active,
+        values,
+        is_sample=bool(sample),
+        test=test,
+    )
+
+
+def made_file() -> str | None:
+    """A name for a table that was pasted or made here, and so has no file yet."""
+    if is_saved or not isinstance(work.source.content, bytes):
+        return None
+    return (
+        "table.parquet"
+        if work.source.origin
+        else None
+        if PurePath(work.source.name).suffix
+        else "table.csv"
     )
 
 
@@ -114,7 +134,9 @@ with st.expander("Show the code", icon=":material/code:"):
     st.caption(
         "This Python script gives the numbers of Compare, Network and Predict."
         + " Keep the file that it names in the same folder."
-        * (is_saved or not work.source.sample_key)
+        * (is_saved or isinstance(work.source.content, bytes))
     )
     st.code(code := script(), "python")
     download("Download the script", code, "analysis_script.py", type="tertiary")
+    if (made := made_file()) and isinstance(work.source.content, bytes):
+        download("Download its table", work.source.content, made, type="tertiary")

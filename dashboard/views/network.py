@@ -18,7 +18,7 @@ if used := in_use.current(work):
     graph.summary(model, used.title)
     picture, table = st.container(key="network-panes").columns(2, gap="medium")
     with picture:
-        selected = graph.draw(work, model)
+        selected = graph.draw(work, model, has_table=not used.is_saved)
     with table:
         with show.messages():
             node.draw(model, selected)

@@ -87,7 +87,7 @@ def test_drift_is_the_population_stability_index(balance):
     psi = 0.3 * math.log(0.8 / 0.5) + 0.3 * math.log(0.5 / 0.2)
     assert report.drift["psi"].to_dict() == pytest.approx({"home": psi, "sex": 0})
     assert report.warnings == [
-        "“home” has drifted: “rent” was 20% of the training rows, and is 50% of these "
+        "“home” has drifted: “own” was 80% of the training rows, and is 50% of these "
         "(stability index 0.42)."
     ]
     assert not score(model, table(800).tail(3))[0].warnings

@@ -1,0 +1,153 @@
+import io
+import json
+import runpy
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import bayeslens as bl
+from bayeslens.catalogue import MODELS
+from bayeslens.dashboard.workspace import Source
+
+
+def loans():
+    """Owners repay 30 times in 40, and tenants 10 times in 40. `city` is a copy of `home`."""
+    homes = ["own"] * 40 + ["rent"] * 40
+    repaid = ["yes"] * 30 + ["no"] * 10 + ["yes"] * 10 + ["no"] * 30
+    ids = [f"L{number:03d}" for number in range(80)]
+    frame = pd.DataFrame({"id": ids, "home": homes, "city": [f"<b>{home}" for home in homes]})
+    return frame.assign(repaid=repaid).to_csv(index=False).encode()
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+@pytest.fixture
+def loan_app(app):
+    visit = app(Source.upload("loans.csv", loans()), smoothing=0)
+    visit.work.change(target="repaid")
+    return visit
+
+
+@pytest.mark.parametrize("key", [key for key in MODELS if MODELS[key].bayesian] + ["knn"])
+def test_every_model_on_predict_and_export(app, key):
+    visit = app("penguins", key)
+    if key == "knn":
+        assert "cannot give reasons" in visit.open("predict").info[0].value
+        assert "cannot be saved" in visit.open("export").info[0].value
+        return
+    first = visit.work.table().frame.head(1)
+    chance = visit.work.model().predict_proba(first)[0, 0]
+    for tab in ("Why", "All classes", "What to find out next", "Arithmetic"):
+        page = visit.open("predict", **{"answer-tab": tab})
+        assert page.header[0].value.startswith("species = Adelie")
+        assert page.header[0].value.endswith(f"{chance:.1%}" if chance < 0.9995 else "99.9%")
+        assert not page.error
+    page.button[0].click()
+    assert visit.run().header[0].value.endswith("44.2%")  # 152 of 344
+    assert not visit.open("network", **{"importance-panel": True, "edit-panel": True}).error
+    page = visit.open("export")
+    assert key == "auto" or bool(page.info) == (key in ("gnb", "aode", "ensemble"))
+    assert not page.error
+
+
+def test_a_case_starts_from_a_row_and_follows_changes(loan_app):
+    page = loan_app.open("predict")
+    assert page.header[0].value == "repaid = yes, with a chance of 75.0%"
+    page.text_input("case-row").set_value("l041")
+    assert loan_app.run().header[0].value == "repaid = no, with a chance of 75.0%"
+    page.text_input("case-row").set_value("81")
+    assert "from 1 to 80" in loan_app.run().error[0].value
+    labelled(page.selectbox, "home").set_value(None)
+    loan_app.run()
+    labelled(page.selectbox, "city").set_value(None)
+    assert loan_app.run().header[0].value.endswith("50.0%")
+
+
+def test_arcs_are_edited_and_a_cycle_is_refused(app):
+    visit = app("votes")
+
+    def press(button, parent, child):
+        page = visit.open("network", **{"edit-panel": True})
+        labelled(page.selectbox, "From").set_value(parent)
+        labelled(visit.open("network", **{"edit-panel": True}).selectbox, "To").set_value(child)
+        labelled(visit.open("network", **{"edit-panel": True}).button, button).click()
+        return visit.open("network", **{"edit-panel": True}), visit.work.model().graph_
+
+    page, graph = press("Require", "crime", "immigration")
+    assert graph.has_edge("crime", "immigration")
+    assert any("on held-out rows goes from" in text.value for text in page.markdown)
+    assert press("Reverse", "crime", "immigration")[1].has_edge("immigration", "crime")
+    press("Require", "crime", "mx-missile")
+    page, graph = press("Require", "mx-missile", "immigration")
+    assert "cycle" in page.error[0].value
+    assert len(visit.work.settings.model.required) == 2
+    graph = press("Forbid", "crime", "mx-missile")[1]
+    assert not graph.to_undirected().has_edge("crime", "mx-missile")
+
+
+def test_the_script_gives_the_numbers_on_screen(app, tmp_path, monkeypatch, capsys):
+    source = Source.sample("german")
+    (tmp_path / "it's.csv").write_bytes(source.content.read_bytes())
+    visit = app(Source.upload("it's.csv", source.content.read_bytes()), "tan", smoothing=2)
+    visit.work.change(target="class", columns={"age": {"cuts": [25, 50]}}, split={"folds": 3})
+    visit.test.session_state[f"variants {visit.work.source.digest} class"] = {
+        "Mine": bl.NaiveBayes(numeric="gaussian", columns={"job": {"use": False}})
+    }
+    board = visit.open("compare").dataframe[0].value.set_index("Model")
+    page = visit.open("predict")
+    labelled(page.number_input, "duration").set_value(40.0)
+    headline, bars = visit.run().header[0].value, json.loads(page.get("plotly_chart")[0].proto.spec)
+    (tmp_path / "script.py").write_text(visit.open("export").code[0].value)
+    monkeypatch.chdir(tmp_path)
+    made = runpy.run_path("script.py")
+    for key in made["result"].runs:
+        shown = board.loc[made["result"].title(key)]
+        assert shown["AUC"] == pytest.approx(made["result"].summary.loc[key, "auc"])
+    assert len(made["result"].runs) == len(board)
+    assert made["case"]["duration"] == 40
+    explanation = made["model"].explain(made["case"])
+    assert list(explanation.figure().data[2].text) == bars["data"][2]["text"]
+    assert f"ends at {headline.split()[-1]}" in capsys.readouterr().out
+
+
+def test_why_this_customer_a_scored_file_a_report_and_a_saved_model(visitor):
+    page = visitor.page
+
+    def download(button):
+        with page.expect_download() as started:
+            page.get_by_role("button", name=button).click()
+        return started.value.path().read_bytes()
+
+    def send(name, content):
+        file = {"name": name, "mimeType": "text/plain", "buffer": content}
+        page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(file)
+        visitor.settle()
+
+    visitor.upload("loans.csv", loans())
+    visitor.choose("Class column", "repaid")
+    page.get_by_text("Textbook").click()
+    visitor.choose("Active model", "Naive Bayes")
+    visitor.open("Export")
+    assert b"Naive Bayes, in detail" in download("Download the report")
+    saved = download("Download the model")
+    send("cut.json", saved[:500])
+    expect(page.get_by_text("cut short")).to_be_visible()
+    send("model.json", saved)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("learned from 80 rows of loans.csv")
+    visitor.open("Network")
+    expect(page.get_by_text("Naive Bayes has no arcs")).to_be_visible()
+
+    visitor.open("Predict")
+    visitor.choose("city", "<b>rent")
+    # (30 + 1) / (40 + 2)
+    expect(page.get_by_role("heading", name="repaid = no, with a chance of 73.8%")).to_be_visible()
+    expect(page.locator(".st-key-figure-why")).to_contain_text("city = <b>rent")
+    page.get_by_text("Score a file").click()
+    visitor.settle()
+    send("new.csv", b"HOME,note\nown,a\nboat,b\n")
+    expect(page.get_by_text("such as “boat”").first).to_be_visible()
+    scored = pd.read_csv(io.BytesIO(download("Download the scored file")))
+    assert scored["P(yes)"].tolist() == pytest.approx([31 / 42, 0.5])
