@@ -46,6 +46,15 @@ class Encoded:
             )
         return known
 
+    def select(self, nodes: Ints) -> "Encoded":
+        """Only these columns, numbered anew, and the class."""
+        if len(nodes) == self.target:
+            return self
+        kept = [*nodes.tolist(), self.target]
+        values = {at: self.values[node] for at, node in enumerate(kept) if node in self.values}
+        variables = tuple(self.variables[node] for node in kept[:-1])
+        return Encoded(variables, self.codes[kept], self.sizes[kept], values)
+
     def take(self, rows: Ints) -> "Encoded":
         values = {node: cells[rows] for node, cells in self.values.items()}
         return Encoded(self.variables, self.codes.take(rows, axis=1), self.sizes, values)

@@ -15,9 +15,10 @@ from ..network.gaussian import GaussianFamily, fit_gaussian
 from ..network.network import Family, Model, Network
 from ..network.parameters import count_families
 from ..network.stacking import InnerFold, Stack, inner_folds, stack
-from ..network.weights import Weighted, weigh
-from ..structure.augmented import ordered_structure, sampled_dependence
-from ..structure.parents import naive_structure
+from ..network.weights import MAX_WEIGHTED_COLUMNS, Weighted, weigh
+from ..structure.augmented import sampled_ties
+from ..structure.parents import Structure
+from ..structure.scores import telling_columns
 from .bayesian import BayesClassifier
 
 # A later, more elaborate candidate must cut the held-out loss by this share.
@@ -59,6 +60,7 @@ class AutoBayes(BayesClassifier):
             if family.weights is not None and trust > 0
         )
         network = replace(network, families=tuple(families))
+        self._note_width(data, MAX_WEIGHTED_COLUMNS, "Auto chose among")
         self.description_ = _describe(network, best, data.has_numbers)
         return Model(data.class_counts, (network,))
 
@@ -87,18 +89,14 @@ class AutoBayes(BayesClassifier):
         return tried[-1]
 
     def _fit(self, candidate: Candidate, data: Dataset) -> Network:
-        binned = candidate.numbers == "bins"
-        encoded = (
-            data.keep("fine", partial(encode_with, data, fine_cuts))
-            if binned
-            else encode_training(data, "gaussian")
-        )
-        structure = naive_structure(encoded)
+        encoded = data.keep("fine", partial(encode_with, data, fine_cuts))
+        nodes = data.keep("telling", partial(telling_columns, encoded, MAX_WEIGHTED_COLUMNS))
+        if candidate.numbers != "bins":
+            encoded = encode_training(data, "gaussian")
+        structure: Structure = dict.fromkeys(nodes.tolist(), (encoded.target,))
         if candidate.parents:
-            order, _, dependence = data.keep(
-                ("dependence", binned), partial(sampled_dependence, encoded)
-            )
-            structure = ordered_structure(order, dependence, REGRESSION_PARENTS, encoded.target)
+            ties = data.keep(("ties", candidate.numbers), partial(sampled_ties, encoded, nodes))
+            structure = ties.structure(REGRESSION_PARENTS, encoded.target)
             for node, parents in structure.items():
                 if not isinstance(encoded.variables[node], Continuous):
                     structure[node] = parents[: 1 + candidate.parents]

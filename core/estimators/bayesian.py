@@ -20,7 +20,6 @@ from ..network.graph import model_graph
 from ..network.network import Model
 from ..network.profile import Profile, ProfileSource
 from ..network.tables import NodeTable, family_table, prior_table
-from ..structure.scores import MAX_LINKED_COLUMNS
 from .base import Classifier
 
 if TYPE_CHECKING:
@@ -44,13 +43,11 @@ class BayesClassifier(Classifier):
     def _learn(self, data: Dataset) -> None:
         self.notes_: list[str] = []
         self._adopt(self._learn_model(data))
-        linked = any(
-            family.parents for network in self.model_.networks for family in network.families
-        )
-        if linked and len(data.schema.fields) > MAX_LINKED_COLUMNS:
+
+    def _note_width(self, data: Dataset, most: int, opening: str) -> None:
+        if len(data.schema.fields) > most:
             self.notes_.append(
-                f"Arcs were learned among the {MAX_LINKED_COLUMNS} columns most tied to the "
-                "class. The others depend on the class alone."
+                f"{opening} the {most} columns most tied to the class, since the table is so wide."
             )
 
     def _adopt(self, model: Model) -> None:

@@ -6,23 +6,25 @@ classifiers using ensembles and smoothing".
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..encoding.cuts import random_cuts
 from ..encoding.dataset import Dataset
 from ..encoding.encoded import encode_standardised, encode_with
+from ..encoding.variables import Words
 from ..network.full import fit_full_network
 from ..network.network import Model, Network
 from ..network.parameters import count_families
 from ..network.stacking import InnerFold, inner_folds, stack
-from ..network.weights import weigh
+from ..network.weights import MAX_WEIGHTED_COLUMNS, weigh
 from ..parallel import run_tasks
-from ..structure.augmented import ordered_structure, sampled_dependence
+from ..structure.augmented import Ties, sampled_ties
+from ..structure.scores import telling_columns
 from .bayesian import BayesClassifier
 from .inputs import check_count
 
@@ -47,8 +49,9 @@ class BayesEnsemble(BayesClassifier):
 
     def _learn_model(self, data: Dataset) -> Model:
         check_count("members", self.members, 1)
+        self._note_width(data, MAX_WEIGHTED_COLUMNS, "The ensemble uses")
         folds = inner_folds(data, self.random_state)
-        _survey(data)  # once, before the members ask for it together
+        _ties(data)  # once, before the members ask for it together
         tasks: list[Callable[[], Any]] = [
             *(
                 partial(self._held_out, fold, at, len(data.classes))
@@ -90,27 +93,32 @@ class BayesEnsemble(BayesClassifier):
         return evidence
 
 
-def _survey(data: Dataset) -> tuple[Ints, Floats, Floats]:
+def _ties(data: Dataset) -> Ties:
     """Dependence barely changes with the bins, so the members share one measure of it."""
-    cutter = partial(random_cuts, generator=np.random.default_rng(0))
-    return data.keep("survey", lambda: sampled_dependence(encode_with(data, cutter)))
+
+    def measure() -> Ties:
+        encoded = encode_with(data, partial(random_cuts, generator=np.random.default_rng(0)))
+        return sampled_ties(encoded, telling_columns(encoded, MAX_WEIGHTED_COLUMNS))
+
+    return data.keep("ensemble ties", measure)
 
 
 def _member(data: Dataset, seed: tuple[int, ...]) -> Network:
-    generator = np.random.default_rng(seed)
+    generator, ties = np.random.default_rng(seed), _ties(data)
     encoded = encode_with(data, partial(random_cuts, generator=generator))
-    nodes, relevance, dependence = _survey(data)
     # Gumbel noise on the logarithms draws an order in proportion to relevance.
-    keys = np.log(relevance[nodes].clip(1e-9)) + generator.gumbel(size=len(nodes))
-    jittered = dependence * np.exp(JITTER * generator.standard_normal(dependence.shape, np.float32))
-    structure = ordered_structure(nodes[np.argsort(-keys)], jittered, PARENTS, encoded.target)
+    keys = np.log(ties.relevance.clip(1e-9)) + generator.gumbel(size=len(ties.nodes))
+    jitter = np.exp(JITTER * generator.standard_normal(ties.dependence.shape))
+    ties = replace(ties, dependence=ties.dependence * jitter).reordered(np.argsort(-keys))
+    structure = ties.structure(PARENTS, encoded.target)
     families = count_families(encoded, structure)
     weighted = weigh(families, encoded, data.units, int(generator.integers(1 << 31)), signed=True)
     return Network(encoded.variables, tuple(item.family for item in weighted), encoded.n_classes)
 
 
 def _full(data: Dataset) -> list[Network | None]:
-    encoded, nodes = encode_standardised(data), _survey(data)[0].tolist()
+    encoded, nodes = encode_standardised(data), _ties(data).nodes.tolist()
+    nodes = [node for node in nodes if not isinstance(encoded.variables[node], Words)]
     numbers = [node for node in nodes if not encoded.sizes[node]]
     return [
         fit_full_network(encoded, nodes, shared=True),

@@ -12,15 +12,14 @@ from ..encoding.encoded import Encoded, Numeric, encode_training
 from ..network.network import Model
 from ..network.parameters import Smoothing, fit_network
 from ..structure.augmented import (
-    by_relevance,
+    measure_ties,
     one_dependence_structures,
-    ordered_structure,
     tree_structure,
 )
 from ..structure.constraints import Arc, make_constraints
 from ..structure.hill_climbing import hill_climb
 from ..structure.parents import Structure, naive_structure
-from ..structure.scores import Criterion, Scorer
+from ..structure.scores import MAX_LINKED_COLUMNS, Criterion, Scorer, telling_columns
 from .bayesian import BayesClassifier
 from .inputs import check_amount, check_choice, check_count
 
@@ -54,6 +53,8 @@ class PlainNetwork(BayesClassifier):
             fit_network(encoded, structure, self.smoothing, data.units)
             for structure in self._structures(encoded, data.schema.target)
         )
+        if any(family.parents for family in networks[0].families):
+            self._note_width(data, MAX_LINKED_COLUMNS, "Arcs were learned among")
         return Model(data.class_counts, networks, (1 / len(networks),) * len(networks))
 
     def _structures(self, encoded: Encoded, target: str) -> list[Structure]:
@@ -76,9 +77,8 @@ class TAN(PlainNetwork):
     """
 
     def _structures(self, encoded: Encoded, target: str) -> list[Structure]:
-        scorer = Scorer(encoded, "likelihood")
-        structure = tree_structure(scorer)
-        self.structure_score_ = scorer.total(structure)
+        structure = tree_structure(encoded)
+        self.structure_score_ = Scorer(encoded, "likelihood").total(structure)
         return [structure]
 
 
@@ -90,10 +90,8 @@ class KDB(PlainNetwork):
 
     def _structures(self, encoded: Encoded, target: str) -> list[Structure]:
         check_count("k", self.k, 0)
-        scorer = Scorer(encoded, "likelihood")
-        return [
-            ordered_structure(by_relevance(scorer), scorer.dependence(), self.k, encoded.target)
-        ]
+        ties = measure_ties(encoded, telling_columns(encoded, MAX_LINKED_COLUMNS))
+        return [naive_structure(encoded) | ties.structure(self.k, encoded.target)]
 
 
 @dataclass(repr=False, eq=False)
@@ -104,7 +102,7 @@ class AODE(PlainNetwork):
         return replace(super()._learn_model(data), rule="mixture")
 
     def _structures(self, encoded: Encoded, target: str) -> list[Structure]:
-        return one_dependence_structures(Scorer(encoded, "likelihood"))
+        return one_dependence_structures(encoded)
 
 
 @dataclass(repr=False, eq=False)
@@ -145,13 +143,12 @@ class HillClimbingBayes(PlainNetwork):
         )
         scorer = Scorer(encoded, self.criterion)
         search = hill_climb(scorer, constraints, self.tabu, self.restarts, self.random_state)
-        structure = search.structure()
-        self.structure_score_ = scorer.total(structure)
+        self.structure_score_ = search.score
         names = [variable.name for variable in encoded.variables] + [target]
         self._moves = [
             (move.kind, names[move.parent], names[move.child], move.gain) for move in search.moves
         ]
-        return [structure]
+        return [search.structure]
 
     @property
     def moves_(self) -> pd.DataFrame:

@@ -27,6 +27,8 @@ MAX_ITERATIONS = 15
 FEWEST_ROWS, MOST_ROWS = 1500, 10_000
 MAX_STEP_CELLS = 20_000_000
 LARGEST_STEP = 1e6
+# A weighted network of a wider table takes this many columns: those most tied to the class.
+MAX_WEIGHTED_COLUMNS = 200
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ from ..errors import InputError
 from ..estimators.base import Classifier, decide
 from ..estimators.bayesian import BayesClassifier
 from ..estimators.knn import KNN
-from ..structure.augmented import by_relevance
 from ..structure.scores import Scorer
 
 STEPS = 120
@@ -77,7 +76,9 @@ class Boundary:
 def axis_columns(data: Dataset) -> list[str]:
     """The columns that can be an axis, the most telling first. Two well-spread numbers lead, if
     there are two, since they make the clearest picture."""
-    order = by_relevance(Scorer(encode_training(data, "bins", "mdl", 5), "likelihood"))
+    encoded = encode_training(data)
+    order = np.argsort(-Scorer(encoded, "likelihood").relevance.round(6), kind="stable")
+    order = order[encoded.sizes[order] > 0]  # text has no axis
     columns = [data.cases.columns[node] for node in order]
     usable = [column for column in columns if isinstance(column, Labels | Numbers)]
     spread = [

@@ -4,13 +4,15 @@ TAN: Friedman, Geiger and Goldszmidt (1997). KDB: Sahami (1996). One-dependence 
 Webb, Boughton and Wang (2005).
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..encoding.encoded import Encoded
 from ..network.left_out import leave_out
 from .parents import Structure, naive_structure
-from .scores import Scorer
+from .scores import MAX_LINKED_COLUMNS, Scorer, telling_columns
 
 # Dependence is rounded to this many decimals, so that equal columns tie exactly.
 DECIMALS = 6
@@ -19,11 +21,11 @@ MAX_SUPER_PARENTS = 100
 ROWS_FOR_DEPENDENCE = 5000
 
 
-def tree_structure(scorer: Scorer) -> Structure:
+def tree_structure(encoded: Encoded) -> Structure:
     """The spanning tree of most dependence, grown from the column most tied to the class."""
-    structure, target = naive_structure(scorer.encoded), scorer.encoded.target
-    nodes = by_relevance(scorer)
-    dependence = scorer.dependence()[np.ix_(nodes, nodes)].round(DECIMALS)
+    structure, target = naive_structure(encoded), encoded.target
+    ties = measure_ties(encoded, telling_columns(encoded, MAX_LINKED_COLUMNS))
+    nodes, dependence = ties.nodes, ties.dependence.round(DECIMALS)
     outside = np.ones(len(nodes), bool)
     best, nearest = np.full(len(nodes), -np.inf), np.zeros(len(nodes), np.int64)
     for _ in nodes:
@@ -37,37 +39,51 @@ def tree_structure(scorer: Scorer) -> Structure:
     return structure
 
 
-def ordered_structure(order: Ints, dependence: Floats, k: int, target: int) -> Structure:
-    """Each column takes the k columns before it in `order` on which it depends most."""
-    structure: Structure = dict.fromkeys(range(target), (target,))
-    among = dependence[np.ix_(order, order)].round(DECIMALS)
-    among[np.tril_indices(len(order))] = -np.inf
-    strongest = np.argsort(-among, axis=0, kind="stable")[:k]
-    for at, node in enumerate(order.tolist()):
-        parents = strongest[:, at][among[strongest[:, at], at] > -np.inf]
-        structure[node] = (target, *order[parents].tolist())
-    return structure
+@dataclass(frozen=True)
+class Ties:
+    """Columns in an order, what each says of the class, and how they depend on each other."""
+
+    nodes: Ints
+    relevance: Floats
+    dependence: Floats  # (parent, child), by place in the order
+
+    def reordered(self, places: Ints) -> "Ties":
+        among = self.dependence[np.ix_(places, places)]
+        return Ties(self.nodes[places], self.relevance[places], among)
+
+    def structure(self, k: int, target: int) -> Structure:
+        """Each column takes the k columns before it on which it depends most."""
+        among = self.dependence.round(DECIMALS)
+        among[np.tri(len(among), dtype=bool)] = -np.inf
+        strongest = np.argsort(-among, axis=0, kind="stable")[:k]
+        possible = (np.take_along_axis(among, strongest, axis=0) > -np.inf).sum(axis=0).tolist()
+        found = zip(self.nodes.tolist(), self.nodes[strongest].T.tolist(), possible, strict=True)
+        return {node: (target, *parents[:count]) for node, parents, count in sorted(found)}
 
 
-def one_dependence_structures(scorer: Scorer) -> list[Structure]:
-    """A network for each discrete column, in which it is a parent of all the others."""
-    encoded, naive = scorer.encoded, naive_structure(scorer.encoded)
-    discrete = [node for node in by_relevance(scorer).tolist() if encoded.sizes[node]]
-    return [
-        naive | {node: (encoded.target, parent) for node in discrete if node != parent}
-        for parent in sorted(discrete[:MAX_SUPER_PARENTS])
-    ] or [naive]
+def measure_ties(encoded: Encoded, nodes: Ints) -> Ties:
+    """Among `nodes`, with those most tied to the class first."""
+    scorer = Scorer(encoded.select(nodes), "likelihood")
+    dependence, relevance = scorer.dependence(), scorer.relevance
+    order = np.argsort(-relevance.round(DECIMALS), kind="stable")
+    return Ties(nodes, relevance, dependence).reordered(order)
 
 
-def sampled_dependence(encoded: Encoded) -> tuple[Ints, Floats, Floats]:
-    """From a sample of the rows: `by_relevance`, each column's relevance, and `dependence`."""
+def sampled_ties(encoded: Encoded, nodes: Ints) -> Ties:
+    """From a sample of the rows, which is enough where weights will have the last word."""
     if encoded.n_rows > ROWS_FOR_DEPENDENCE:
         encoded = encoded.take(leave_out(encoded.n_rows, None, ROWS_FOR_DEPENDENCE).rows)
-    scorer = Scorer(encoded, "likelihood")
-    return by_relevance(scorer), scorer.relevance, scorer.dependence()
+    return measure_ties(encoded, nodes)
 
 
-def by_relevance(scorer: Scorer) -> Ints:
-    """The columns that can be linked, those most tied to the class first."""
-    nodes = scorer.linked
-    return nodes[np.argsort(-scorer.relevance[nodes].round(DECIMALS), kind="stable")]
+def one_dependence_structures(encoded: Encoded) -> list[Structure]:
+    """A network for each discrete column, in which it is a parent of all the others."""
+    naive = naive_structure(encoded)
+    parents, children = (
+        [node for node in telling_columns(encoded, most).tolist() if encoded.sizes[node]]
+        for most in (MAX_SUPER_PARENTS, MAX_LINKED_COLUMNS)
+    )
+    return [
+        naive | {node: (encoded.target, parent) for node in children if node != parent}
+        for parent in parents
+    ] or [naive]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import networkx as nx
 import numpy as np
 
-from ..arrays import Flags
+from ..arrays import Flags, Ints
 from ..encoding.encoded import Encoded
 from ..encoding.variables import Continuous, Words
 from ..errors import InputError
@@ -20,6 +20,10 @@ class Constraints:
     allowed: Flags
     max_parents: int  # besides the class
 
+    def select(self, nodes: Ints) -> "Constraints":
+        kept = np.ix_(*[[*nodes, -1]] * 2)
+        return Constraints(self.required[kept], self.allowed[kept], self.max_parents)
+
 
 def make_constraints(
     encoded: Encoded,
@@ -32,7 +36,7 @@ def make_constraints(
     names = [variable.name for variable in encoded.variables] + [target_name]
     target = encoded.target
     must, never = (_matrix(arcs, names) for arcs in (required, forbidden))
-    for parent, child in np.argwhere(must):
+    for parent, child in np.argwhere(must) if must.any() else ():
         arc = f"'{names[parent]}' → '{names[child]}'"
         if never[parent, child]:
             raise InputError(f"The arc {arc} is both required and forbidden. Drop one of the two.")

@@ -12,7 +12,7 @@ from numba import njit
 from ..arrays import Flags, Floats, Ints
 from .constraints import Constraints
 from .parents import Structure
-from .scores import Scorer
+from .scores import MAX_LINKED_COLUMNS, Scorer, telling_columns
 
 ADD, REMOVE, REVERSE = range(3)
 MoveKind = Literal["add", "remove", "reverse"]
@@ -104,17 +104,42 @@ class Search:
                 gains[parent] = self._removal(node, parents, parent)
 
 
+@dataclass(frozen=True)
+class Climb:
+    structure: Structure
+    score: float
+    moves: list[Move]
+
+
 def hill_climb(
     scorer: Scorer, constraints: Constraints, tabu: int, restarts: int, seed: int
-) -> Search:
-    best = Search(scorer, constraints)
-    best = _to_summit(best, tabu)
-    generator = np.random.default_rng(seed)
-    for _ in range(restarts):
-        search = _to_summit(_shake(best.fork(), generator), tabu)
+) -> Climb:
+    """In a very wide table the search covers the telling columns, and any with a required arc.
+    Each of the others has the class for a parent if it must, or if that gains."""
+    encoded, target, must = scorer.encoded, scorer.encoded.target, constraints.required
+    tied = np.flatnonzero(must[:target].any(axis=0)[:target] | must[:target].any(axis=1))
+    nodes = np.union1d(telling_columns(encoded, MAX_LINKED_COLUMNS), tied)
+    inner = scorer if len(nodes) == target else Scorer(encoded.select(nodes), scorer.criterion)
+    best = _to_summit(Search(inner, constraints.select(nodes)), tabu)
+    for restart in range(restarts):
+        search = _to_summit(_shake(best.fork(), np.random.default_rng([seed, restart])), tabu)
         if search.gained > best.gained + TOLERANCE:
             best = search
-    return best
+
+    name = [*nodes.tolist(), target]
+    found = {
+        name[node]: tuple(name[at] for at in parents) for node, parents in best.structure().items()
+    }
+    moves = [Move(move.kind, name[move.parent], name[move.child], move.gain) for move in best.moves]
+    for node in sorted(set(range(target)) - found.keys()):
+        gain = (
+            scorer.relevance[node]
+            if constraints.allowed[target, node] and not must[target, node]
+            else 0.0
+        )
+        moves += [Move("add", target, node, gain)] * bool(gain > TOLERANCE)
+        found[node] = (target,) * bool(must[target, node] or gain > TOLERANCE)
+    return Climb(dict(sorted(found.items())), scorer.total(found), moves)
 
 
 def _to_summit(best: Search, tabu: int) -> Search:
@@ -151,26 +176,32 @@ def _shake(search: Search, generator: np.random.Generator) -> Search:
 def _descendants(arcs: Flags) -> tuple[Flags, Flags]:
     """Which nodes each node reaches, and which it reaches by a path of two arcs or more."""
     n_nodes = len(arcs)
-    reaches, indirectly = arcs.copy(), np.zeros((n_nodes, n_nodes), np.bool_)
-    waiting, ready, n_ready = np.zeros(n_nodes, np.int64), np.empty(n_nodes, np.int64), 0
+    reaches, indirectly = np.zeros((2, n_nodes, n_nodes), np.bool_)
+    # Each node's parents as a linked list of arcs. A node is ready once its children are done.
+    waiting, ready, first = np.zeros((3, n_nodes), np.int64)
+    sources, following, n_ready = [0], [0], 0
     for node in range(n_nodes):
-        children = 0
         for child in range(n_nodes):
-            children += arcs[node, child]
-        waiting[node], ready[n_ready] = children, node
-        n_ready += children == 0
+            if arcs[node, child]:
+                sources.append(node)
+                following.append(first[child])
+                first[child] = len(sources) - 1
+                waiting[node] += 1
+        ready[n_ready] = node
+        n_ready += waiting[node] == 0
     for at in range(n_nodes):
         child = ready[at]
-        for parent in range(n_nodes):
-            if arcs[parent, child]:
-                for other in range(n_nodes):
-                    indirectly[parent, other] |= reaches[child, other]
-                waiting[parent] -= 1
-                if waiting[parent] == 0:
-                    for other in range(n_nodes):
-                        reaches[parent, other] |= indirectly[parent, other]
-                    ready[n_ready] = parent
-                    n_ready += 1
+        for other in range(n_nodes):
+            reaches[child, other] = arcs[child, other] | indirectly[child, other]
+        arc = first[child]
+        while arc:
+            parent, arc = sources[arc], following[arc]
+            for other in range(n_nodes):
+                indirectly[parent, other] |= reaches[child, other]
+            waiting[parent] -= 1
+            if waiting[parent] == 0:
+                ready[n_ready] = parent
+                n_ready += 1
     return reaches, indirectly
 
 
@@ -178,17 +209,17 @@ def _descendants(arcs: Flags) -> tuple[Flags, Flags]:
 def _best_move(arcs: Flags, gains: Floats, at_least: float) -> tuple[int, int, int, float]:
     """Ties go to additions, then removals, then reversals; within each, to the earliest columns."""
     reaches, indirectly = _descendants(arcs)
-    best = (-1, -1, -1, at_least)
-    bar = at_least + TOLERANCE
+    best, bar = (-1, -1, -1, at_least), at_least + TOLERANCE
+    present = []
     for parent in range(len(arcs)):
         for child in range(len(arcs)):
             gain = gains[parent, child]
-            if gain > bar and not arcs[parent, child] and not reaches[child, parent]:
+            if arcs[parent, child]:
+                present.append((parent, child))
+            elif gain > bar and not reaches[child, parent]:
                 best, bar = (ADD, parent, child, gain), gain + TOLERANCE
-    present = np.flatnonzero(arcs.ravel())
-    for kind in (REMOVE, REVERSE):
-        for arc in present:
-            parent, child = divmod(int(arc), len(arcs))
+    for kind in range(REMOVE, REVERSE + 1):
+        for parent, child in present:
             gain = gains[parent, child] + (gains[child, parent] if kind == REVERSE else 0.0)
             if gain > bar and not (kind == REVERSE and indirectly[parent, child]):
                 best, bar = (kind, parent, child, gain), gain + TOLERANCE

@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..encoding.cuts import n_log_n
 from ..encoding.encoded import Encoded
-from ..encoding.variables import Continuous
+from ..encoding.variables import Continuous, Words
 from ..interrupt import checkpoint
 from ..network.count_tree import cell_numbers, count_cells
 from ..network.gaussian import POOLED_ROWS, class_axis
@@ -43,7 +43,7 @@ _NO_COUNTS, _ONE_STATE = np.zeros((1, 1), np.int32), np.ones(1, np.int64)
 
 class Scorer:
     def __init__(self, encoded: Encoded, criterion: Criterion) -> None:
-        self.encoded = encoded
+        self.encoded, self.criterion = encoded, criterion
         self._sizes: list[int] = encoded.sizes.tolist()
         self._kind = {"bdeu": BDEU, "k2": K2}.get(criterion, LIKELIHOOD)
         # The Dirichlet scores have no penalty, and no meaning for numbers, which then use BIC.
@@ -72,11 +72,10 @@ class Scorer:
         target = self.encoded.target
         checkpoint()
         gains = self._no_gains.copy()
-        if node in self._linked_set:
-            if self._sizes[node]:
-                self._discrete_gains(node, parents, gains)
-            else:
-                self._gaussian_gains(node, parents, gains)
+        if self._sizes[node]:
+            self._discrete_gains(node, parents, gains)
+        elif self._is_number(node):
+            self._gaussian_gains(node, parents, gains)
         if target not in (node, *parents) and gains[target] == -np.inf:
             gains[target] = self.family(node, (target, *parents)) - self.family(node, parents)
         for member in (node, *parents):
@@ -91,24 +90,11 @@ class Scorer:
             [self.family(node, (target,)) - self.family(node, ()) for node in range(target)]
         )
 
-    @cached_property
-    def linked(self) -> Ints:
-        """The columns that may have arcs to each other."""
-        sizes = self.encoded.sizes
-        nodes = np.array(
-            [node for node in range(len(sizes) - 1) if sizes[node] or self._is_number(node)],
-            np.int64,
-        )
-        if len(nodes) > MAX_LINKED_COLUMNS:
-            best = np.argsort(-self.relevance[nodes].round(6), kind="stable")[:MAX_LINKED_COLUMNS]
-            nodes = nodes[np.sort(best)]
-        return nodes
-
     def dependence(self) -> Floats:
         """(parent, child): what each arc between columns would add, given the class."""
         target = self.encoded.target
         dependence = np.full((target, target), -np.inf)
-        for node in self.linked.tolist():
+        for node in range(target):
             dependence[:, node] = self.gains(node, (target,))[:target]
         return dependence
 
@@ -116,13 +102,9 @@ class Scorer:
         return isinstance(self.encoded.variables[node], Continuous)
 
     @cached_property
-    def _linked_set(self) -> set[int]:
-        return {*self.linked.tolist(), self.encoded.target}
-
-    @cached_property
     def _candidates(self) -> Candidates:
         sizes = self.encoded.sizes
-        return pack_candidates(self.encoded.codes, self.linked[sizes[self.linked] > 0], sizes)
+        return pack_candidates(self.encoded.codes, np.flatnonzero(sizes[:-1]), sizes)
 
     def _cells(self, node: int, parents: tuple[int, ...]) -> tuple[Ints, int, float]:
         """Each row's cell, the number of cells, and how many parent contexts could occur."""
@@ -180,18 +162,28 @@ class Scorer:
 
     @cached_property
     def _numbers(self) -> dict[int, int]:
-        """The place in the covariance matrices of each linked numeric node."""
-        nodes = self.linked[self.encoded.sizes[self.linked] == 0]
-        return {node: at for at, node in enumerate(nodes.tolist())}
+        """The place in the covariance matrices of each numeric node."""
+        nodes = filter(self._is_number, range(self.encoded.target))
+        return {node: at for at, node in enumerate(nodes)}
 
     def _covariances(self, nodes: list[int], given_class: bool) -> tuple[Floats, Floats]:
         columns = [self.encoded.values[node] for node in nodes]
         moments = joint_moments(columns, *class_axis(self.encoded, given_class))
         return moments.counts, moments.shrunk(POOLED_ROWS)[1]
 
+    def _among_numbers(self, given_class: bool) -> tuple[Floats, Floats]:
+        if given_class not in self._moments:
+            self._moments[given_class] = self._covariances(list(self._numbers), given_class)
+        return self._moments[given_class]
+
     def _gaussian(self, node: int, parents: tuple[int, ...]) -> float:
         members = [*(parent for parent in parents if parent != self.encoded.target), node]
-        counts, covariances = self._covariances(members, self.encoded.target in parents)
+        if len(self._numbers) > MAX_LINKED_COLUMNS:  # too many for one matrix of them all
+            counts, covariances = self._covariances(members, self.encoded.target in parents)
+        else:
+            counts, covariances = self._among_numbers(self.encoded.target in parents)
+            places = np.array([self._numbers[member] for member in members])
+            covariances = covariances[:, places[:, None], places]
         variances = np.linalg.cholesky(covariances)[:, -1, -1] ** 2
         variances = np.maximum(variances, VARIANCE_FLOOR * covariances[:, -1, -1])
         likelihood = -0.5 * counts @ (np.log(2 * np.pi * variances) + 1)
@@ -200,12 +192,9 @@ class Scorer:
     def _gaussian_gains(self, node: int, parents: tuple[int, ...], gains: Floats) -> None:
         numbers = set(parents) - {self.encoded.target}
         affordable = max(1, self.encoded.n_rows // ROWS_PER_SLOPE)
-        if len(numbers) >= affordable or not numbers <= self._numbers.keys():
+        if len(numbers) >= affordable:
             return
-        given_class = self.encoded.target in parents
-        if given_class not in self._moments:
-            self._moments[given_class] = self._covariances(list(self._numbers), given_class)
-        counts, covariances = self._moments[given_class]
+        counts, covariances = self._among_numbers(self.encoded.target in parents)
         own = self._numbers[node]
         given = [self._numbers[parent] for parent in parents if parent != self.encoded.target]
         # Variances, and covariances with the node, that the present parents leave unexplained.
@@ -217,3 +206,13 @@ class Scorer:
         after = before - shared**2 / np.where(variances > 0, variances, np.inf)
         shrinkage = np.log(np.maximum(after, floor) / np.maximum(before, floor))
         gains[list(self._numbers)] = -0.5 * counts @ shrinkage - self._penalty * len(counts)
+
+
+def telling_columns(encoded: Encoded, most: int) -> Ints:
+    """All the columns, or if there are more than `most` those most tied to the class, and text."""
+    if encoded.target <= most:
+        return np.arange(encoded.target)
+    # AIC, since a column with many states seems tied to anything.
+    relevance = Scorer(encoded, "aic").relevance.round(6)
+    relevance[[isinstance(variable, Words) for variable in encoded.variables]] = np.inf
+    return np.sort(np.argsort(-relevance, kind="stable")[:most])

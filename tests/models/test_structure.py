@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.metrics import mutual_info_score
 
 import bayeslens as bl
-from bayeslens.estimators import bayesian
+from bayeslens.estimators import networks
 from bayeslens.sample_data import joint_investment
-from bayeslens.structure import scores
+from bayeslens.structure import augmented, hill_climbing
 
 CRITERIA = ["bic", "aic", "bdeu", "k2"]
 
@@ -216,11 +216,21 @@ def test_impossible_constraints_are_named(planted, settings, message):
         bl.HillClimbingBayes(**settings).fit(*planted)
 
 
-def test_a_wide_table_links_only_its_most_telling_columns(planted, monkeypatch):
-    for module in (scores, bayesian):
-        monkeypatch.setattr(module, "MAX_LINKED_COLUMNS", 3)
+@pytest.mark.parametrize(
+    "model",
+    [bl.TAN(), bl.KDB(), bl.HillClimbingBayes(), bl.HillClimbingBayes(class_arcs="learned")],
+    ids=str,
+)
+def test_a_wide_table_links_only_its_most_telling_columns(planted, monkeypatch, model):
+    for module in (augmented, hill_climbing, networks):
+        monkeypatch.setattr(module, "MAX_LINKED_COLUMNS", 4)
     X, y = planted
-    model = bl.TAN().fit(X, y)
-    best = sorted(X, key=lambda name: -mutual_info_score(X[name], y))[:3]
-    assert {name for arc in between_columns(model) for name in arc} == set(best)
-    assert "among the 3 columns" in model.notes_[0]
+    model.fit(X, y)
+    aic = {name: len(y) * mutual_info_score(X[name], y) - (X[name].nunique() - 1) for name in X}
+    assert {name for arc in between_columns(model) for name in arc} == set(
+        sorted(X, key=aic.get)[-4:]
+    )
+    assert "among the 4 columns" in model.notes_[0]
+    if isinstance(model, bl.HillClimbingBayes):
+        expected = score_by_definition(X.assign(y=y), model.graph_, "bic")
+        assert model.structure_score_ == pytest.approx(expected)

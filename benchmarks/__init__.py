@@ -1,0 +1,1 @@
+"""Measurements beside peers. Run each from the top folder, as `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""Speed through every interface, beside the fastest peer in the same run."""
