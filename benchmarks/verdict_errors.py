@@ -31,6 +31,12 @@ def rare_random_labels(rng: np.random.Generator) -> tuple[pd.DataFrame, Any]:
     return frame.assign(y=rng.random(200) < 0.2), models
 
 
+def one_model(rng: np.random.Generator) -> tuple[pd.DataFrame, Any]:
+    """Against the majority class alone, on random labels."""
+    frame = pd.DataFrame(rng.normal(size=(200, 2)), columns=["a", "b"])
+    return frame.assign(y=rng.integers(2, size=200)), ["majority", "gnb"]
+
+
 def equal_clues(rng: np.random.Generator) -> tuple[pd.DataFrame, Any]:
     """Two models, each with one of two columns that are equally telling."""
     y = rng.integers(2, size=200)
@@ -43,7 +49,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1000)
     runs = parser.parse_args().runs
     print(f"Share of {runs:,} runs that name a best model, a side on arcs, or either")
-    for make in (random_labels, rare_random_labels, equal_clues):
+    for make in (equal_clues, one_model, random_labels, rare_random_labels):
         for title, split in SPLITS.items():
             named = np.zeros(3)
             for seed in range(runs):

@@ -8,8 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from bayeslens.crisis import prices
+from bayeslens.sample_data.market import BETAS
 
 from . import pruning
+from .data_page.target import should_cut
 from .workspace import Origin, Source, Workspace
 
 if TYPE_CHECKING:
@@ -32,10 +34,10 @@ def link(work: Workspace) -> None:
 
 
 def pointer(work: Workspace) -> None:
-    """For a table that is little else than dated prices, and is not yet tested in time order."""
+    """For dated prices with no class of their own, unless they are tested in time order."""
     if work.settings.split.time or not applies(work):
         return
-    if work.source.sample_key or set(work.table().roles.values()) <= {"date", "number"}:
+    if work.source.sample_key or should_cut(work):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
                 "These look like prices over time, where shuffled rows would give the future away."
@@ -64,6 +66,7 @@ def choices(source: Source, frame: pd.DataFrame, unused: set[str]) -> dict[str, 
         assets = st.multiselect(
             "Assets",
             [name for name in priced if name != price],
+            [name for name in BETAS if source.sample_key == "market" and name != price],
             placeholder="None",
             help="Prices whose returns are summed up in principal components.",
             **kept(f"assets {price}"),
@@ -78,7 +81,7 @@ def choices(source: Source, frame: pd.DataFrame, unused: set[str]) -> dict[str, 
             help="Used as they are, beside the price's own return and CMAX.",
             **kept(f"indicators {others}"),
         )
-    days = frame[date].sort_values()
+    days = frame[date].dropna().sort_values()
     first, middle, last = (day.date() for day in days.iloc[[0, (len(days) - 1) // 2, -1]])
     note = "The threshold and the components are fitted up to here. All tests come after."
     cutoff = cut.date_input(

@@ -19,7 +19,7 @@ _FOLLOWED = "followed link"
 
 def query(work: Workspace) -> dict[str, str]:
     """Empty unless the table is a sample, tested on no upload."""
-    if not work.source.sample_key or work.source.test:
+    if not work.source.sample_key or work.source.test or work.source.origin:
         return {}
     settings = work.settings.model_dump_json(exclude_defaults=True)
     return dict(zip(PARTS, (work.source.sample_key, work.active, settings), strict=True))

@@ -214,7 +214,8 @@ class Workspace:
         table = self._table(source, settings)
 
         def start() -> Contest:
-            test = source.test and analysis.read(source.test.content, settings, source.test.name)
+            file = source.test
+            test = analysis.read(file.content, settings, file.name) if file else None
             return Contest(analysis.experiment(table, settings, test))
 
         return self._results(source).get(_data_key(source, settings), start)

@@ -30,7 +30,7 @@ def foresight(forecast: pd.DataFrame, model: str = "The model") -> str:
     begun, flagged = calm[TARGET], calm["flagged"]
     alarms = counted(int((flagged & ~begun).sum()), "false alarm")
     if not begun.any():
-        return f"{model} raised {alarms}. No crisis began in the test period."
+        return f"No crisis began in the test period. {model} raised {alarms}."
     return (
         f"{model} foresaw {(flagged & begun).sum():,} of "
         f"{counted(int(begun.sum()), 'crisis date')} while all was still calm, with {alarms}."

@@ -8,17 +8,19 @@ from ..evaluation.splits import shown_time, time_steps
 
 # With fewer dates than this, a table is not offered as a market.
 FEWEST_DATES = 48
+# Steps between unrelated rows spread 1.4 times as widely as the values; those of a price far less.
+SMALL_STEPS = 0.8
 # A step between dates this many times the usual one is a hole, and more than a long weekend.
 HOLE = 1.5
 LONG_WEEKEND = pd.Timedelta(days=5)
 
 
 def date_columns(frame: pd.DataFrame) -> list[str]:
-    """Those with a different date in every row."""
+    """Those with a different date in nearly every row. `by_date` names the exceptions."""
     return [
         name
         for name, cells in frame.items()
-        if cells.dtype.kind == "M" and cells.notna().all() and cells.is_unique
+        if cells.dtype.kind == "M" and cells.nunique() >= 0.95 * len(cells)
     ]
 
 
@@ -32,7 +34,12 @@ def price_columns(frame: pd.DataFrame) -> list[str]:
 
 
 def looks_like_prices(frame: pd.DataFrame) -> bool:
-    return len(frame) >= FEWEST_DATES and bool(date_columns(frame) and price_columns(frame))
+    """Whether the table is a dated series, with a column that moves in small steps."""
+    if len(frame) < FEWEST_DATES or not (dates := date_columns(frame)):
+        return False
+    order = np.argsort(frame[dates[0]].to_numpy())
+    columns = (frame[name].iloc[order].astype(float) for name in price_columns(frame))
+    return any(cells.diff().std() < SMALL_STEPS * cells.std() for cells in columns)
 
 
 def by_date(frame: pd.DataFrame, date: str) -> pd.DataFrame:

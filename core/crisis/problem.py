@@ -44,13 +44,11 @@ class CrisisProblem:
     @property
     def summary(self) -> str:
         crisis = self.series[TARGET]
-        before, after = (
-            f"{counted(int(part.sum()), 'date')} in {counted(len(spells(part)), 'spell')}"
-            for part in (crisis[crisis.index <= self.cutoff], crisis[crisis.index > self.cutoff])
-        )
+        early = crisis.index <= self.cutoff
+        before, after = _count(crisis[early]), _count(crisis[~early])
         return (
-            f"A crisis is {self.price} more than {1 - self.threshold:.1%} below its recent peak: "
-            f"{before} up to {shown_time(self.cutoff)}, and {after} since."
+            f"It is a crisis when {self.price} is more than {1 - self.threshold:.1%} below its recent peak. "
+            f"That makes {before} up to {shown_time(self.cutoff)}, and {after} since."
         )
 
     def split(self, walk: bool = True, folds: int = 10) -> Splitting:
@@ -66,7 +64,8 @@ class CrisisProblem:
         split = self.split(walk, folds).model_dump(exclude_defaults=True)
         if fixed := options.keys() & {"time", "cutoff", "gap", "test"}:
             raise InputError(f"'{min(fixed)}' is set by the problem. Prepare it again instead.")
-        return compare(self.frame, TARGET, models, **split | {"positive": CRISIS} | options)
+        options.setdefault("positive", CRISIS)
+        return compare(self.frame, TARGET, models, **split | options)
 
     def __repr__(self) -> str:
         return "\n".join([self.summary, *self.notes])
@@ -149,6 +148,11 @@ def spells(crisis: pd.Series) -> list[tuple[Any, Any]]:
     """The first and last date of each run of crisis dates."""
     edges = np.flatnonzero(np.diff(crisis.to_numpy(int), prepend=0, append=0))
     return [(crisis.index[start], crisis.index[end - 1]) for start, end in edges.reshape(-1, 2)]
+
+
+def _count(crisis: pd.Series) -> str:
+    dates, runs = counted(int(crisis.sum()), "date"), counted(len(spells(crisis)), "spell")
+    return f"{dates} in {runs}" if crisis.any() else "none"
 
 
 def _columns(table: pd.DataFrame, names: Iterable[str], purpose: str) -> list[Any]:

@@ -20,7 +20,7 @@ from .costs import Costs, cost_threshold, rarest, threshold_costs
 from .experiment import Experiment, Run, find_column
 from .metrics import METRICS, Outcomes
 from .stability import REFITS, ArcStability, bootstrap_arcs
-from .verdict import Verdict, give_verdict
+from .verdict import BASELINES, Verdict, give_verdict
 
 # With two classes, the rarer of which has a smaller share than this, accuracy flatters.
 UNBALANCED_BELOW = 0.3
@@ -171,12 +171,10 @@ class Comparison:
 
     def pooled(self, key: str, metric: str) -> Outcomes:
         outcomes = self.outcomes(key)
-        if key == "majority" and METRICS[metric].ranks_rows:
-            # Its probabilities differ between folds only, which ranks nothing.
-            level = np.ones_like(outcomes.chances)
-            return Outcomes(
-                outcomes.truth, outcomes.decided, level, outcomes.positive, outcomes.costs
-            )
+        if key in BASELINES and METRICS[metric].ranks_rows:
+            # How sure a baseline is differs between splits only, which ranks nothing.
+            picked = outcomes.chances == outcomes.chances.max(axis=1, keepdims=True)
+            return replace(outcomes, chances=1.0 * (picked | (key == "majority")))
         return outcomes
 
     @cached_property

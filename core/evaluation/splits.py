@@ -120,7 +120,7 @@ def time_splits(
         )
         for period in np.array_split(tested, periods)
     ]
-    kind = f"walk-forward testing over {periods} periods" if periods > 1 else "a test on the rows"
+    kind = f"walking forward over {periods} periods" if periods > 1 else "a hold-out of the rows"
     gap = f", with a gap of {plan.gap}" if plan.gap else ""
     return splits, f"{kind} after {shown_time(distinct[last])}{gap}", []
 

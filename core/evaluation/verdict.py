@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 LEVEL = 0.95
 BLOCKS = 20
+# In a small table every fold learns the same lucky cut, which neither the folds' spread nor repeats
+# can show. There, and with repeats, the variance between two learners is at least twice that of the
+# test rows alone, which is what the correction comes to for steady models.
+SMALL_TABLE = 5000
 # With fewer test rows outside the commonest class, or fewer spells of them, there is no verdict.
 MIN_RARE_ROWS = 5
 MIN_SPELLS = 3
@@ -84,7 +88,7 @@ def give_verdict(comparison: "Comparison") -> Verdict:
     close = [key for key in models[1:] if not against[key].clear]
     runner_up = against[(close or models[1:] or list(against))[0]]
     winner = top if all(found.clear for found in against.values()) else None
-    if len(close) > 1 or (close and len(models) > 2):
+    if crowded := bool(close) and len(models) > 2:
         names = [_name(comparison, key) for key in close]
         others = (
             " and ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} others"
@@ -99,7 +103,7 @@ def give_verdict(comparison: "Comparison") -> Verdict:
         best = f"{comparison.title(top)} {is_best}{_gap(comparison, runner_up)}."
     else:
         best = f"No clear difference: {_name(comparison, top)} {_gap(comparison, runner_up)}."
-    arcs, arcs_winner = _about_arcs(comparison, models)
+    arcs, arcs_winner = _about_arcs(comparison, models, None if crowded else runner_up)
     return Verdict(best, arcs, baseline, winner, arcs_winner)
 
 
@@ -111,23 +115,32 @@ def difference(
     sign = 1 if METRICS[metric].higher_is_better else -1
     mean = sign * (comparison.score(model, metric) - comparison.score(other, metric))
     gaps = comparison.fold_scores(model, metric) - comparison.fold_scores(other, metric)
+
+    def reach(variance: float, parts: int) -> float:
+        return float(stdtrit(parts - 1, 1 - (1 - LEVEL) / (2 * rivals)) * np.sqrt(variance))
+
     if len(gaps) > 1 and experiment.data.time_gap is None and gaps.std() > 1e-12:
         overlap = np.mean([len(test) / len(train) for train, test in experiment.splits])
-        variance = gaps.var(ddof=1) * (1 / len(gaps) + overlap)
+        margin = reach(gaps.var(ddof=1) * (1 / len(gaps) + overlap), len(gaps))
+        doubtful = len(experiment.data) <= SMALL_TABLE or experiment.repeats > 1
+        if doubtful and not {model, other} & BASELINES.keys():
+            variance, blocks = _jackknife(comparison, model, other, metric)
+            margin = float(np.fmax(margin, reach(2 * variance, blocks)))
     else:
-        block, score = _blocks(comparison), METRICS[metric].score
-        first, second = comparison.pooled(model, metric), comparison.pooled(other, metric)
-        rests = (np.flatnonzero(block != left) for left in np.unique(block))
-        gaps = np.array(
-            [
-                score(first.take(rest)) - score(second.take(rest)) if len(rest) else np.nan
-                for rest in rests
-            ]
-        )
-        variance = gaps.var() * (len(gaps) - 1)
-    margin = stdtrit(len(gaps) - 1, 1 - (1 - LEVEL) / (2 * rivals)) * np.sqrt(variance)
-    margin = np.inf if np.isnan(margin) else float(margin)
+        margin = reach(*_jackknife(comparison, model, other, metric))
+    margin = np.inf if np.isnan(margin) else margin
     return Difference(model, other, metric, mean, mean - margin, mean + margin)
+
+
+def _jackknife(comparison: "Comparison", model: str, other: str, metric: str) -> tuple[float, int]:
+    """The variance of a difference that comes from which rows were tested, and the block count."""
+    block, score = _blocks(comparison), METRICS[metric].score
+    first, second = comparison.pooled(model, metric), comparison.pooled(other, metric)
+    rests = [np.flatnonzero(block != left) for left in np.unique(block)]
+    if len(rests) < 2:
+        return np.nan, len(rests)
+    gaps = np.array([score(first.take(rest)) - score(second.take(rest)) for rest in rests])
+    return float(gaps.var() * (len(gaps) - 1)), len(gaps)
 
 
 def _blocks(comparison: "Comparison") -> Ints:
@@ -167,8 +180,11 @@ def _too_little(comparison: "Comparison") -> str | None:
     return None
 
 
-def _about_arcs(comparison: "Comparison", ranked: list[str]) -> tuple[str | None, str | None]:
-    """The best network with arcs against the naive Bayes that has the same bins and smoothing."""
+def _about_arcs(
+    comparison: "Comparison", ranked: list[str], told: Difference | None
+) -> tuple[str | None, str | None]:
+    """The best network with arcs against the naive Bayes that has the same bins and smoothing.
+    `told` is a difference that the verdict has given already."""
 
     def settings(key: str) -> list[Any]:
         return [getattr(comparison.runs[key].estimator, name) for name in _SHARED_SETTINGS]
@@ -187,6 +203,9 @@ def _about_arcs(comparison: "Comparison", ranked: list[str]) -> tuple[str | None
     # Arcs often mend the decisions without changing the ranking of rows, so accuracy has a say.
     metrics = dict.fromkeys([comparison.metric, "accuracy"])
     found = [difference(comparison, *pairs[0], len(pairs) * len(metrics), key) for key in metrics]
+    repeated = told is not None and {told.model, told.other} == set(pairs[0])
+    if told and repeated and told.clear:
+        return f"So learned arcs {'hurt' if told.model in naive else 'help'}.", told.model
     for gap in found:
         if gap.clear or gap.reversed().clear:
             effect, ahead = ("help", gap) if gap.clear else ("hurt", gap.reversed())
@@ -195,6 +214,8 @@ def _about_arcs(comparison: "Comparison", ranked: list[str]) -> tuple[str | None
             )
             beats = f"{_name(comparison, ahead.model)} {_gap(comparison, ahead)}"
             return f"Learned arcs {effect}: {beats}{though}.", ahead.model
+    if repeated:
+        return "So learned arcs do not clearly help.", None
     unclear = f"{_name(comparison, found[0].model)} {_gap(comparison, found[0])}"
     return f"Learned arcs do not clearly help: {unclear}.", None
 

@@ -49,7 +49,7 @@ def crisis_figure(problem: CrisisProblem, forecast: pd.DataFrame | None = None) 
         _rule([problem.cutoff] * 2, [0, 1], "y", "Cut-off", NEUTRAL, "dot"),
     ]
     layout = base_layout(
-        height=100 + 110 * len(panels),
+        height=360,
         xaxis={"range": ends, "anchor": "y", "showgrid": False},
         yaxis={"range": [0, 1], "visible": False, "fixedrange": True},  # behind all the panels
         hovermode="x",

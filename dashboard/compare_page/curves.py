@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from bayeslens.encoding.labels import label_text
 from bayeslens.evaluation.comparison import Comparison
 from bayeslens.evaluation.metrics import METRICS
 from bayeslens.figures import curves
-from bayeslens.reading.wording import quoted
 
 from .. import show
+from ..contest import entrant
 from ..workspace import Workspace
 from .picker import pick_model
 
@@ -57,8 +56,7 @@ def draw(work: Workspace, comparison: Comparison) -> None:
         _learning(work, comparison)
         return
     figure, numbers, meaning = _KINDS[kind]
-    name = quoted(label_text(comparison.classes[comparison.focus]))
-    st.caption(show.literal(f"{meaning} The class is {name}; Test settings picks another."))
+    st.caption(f"{meaning} Pick the class under Test settings.")
     show.figure(figure(comparison), numbers.replace("_", "-"))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         key = pick_model(work, comparison)
@@ -74,7 +72,8 @@ def draw(work: Workspace, comparison: Comparison) -> None:
                 help=about.help,
                 width="content",
             )
-    show.table(table, "gains", column_config=_GAINS, height="content")
+    show.table(table.round(3), column_config=_GAINS, height="content")
+    show.download(table, "gains", index=True)
 
 
 def _learning(work: Workspace, comparison: Comparison) -> None:
@@ -85,6 +84,7 @@ def _learning(work: Workspace, comparison: Comparison) -> None:
         return
     runs = {key: run.estimator for key, run in comparison.runs.items() if key != "majority"}
     with st.spinner("Refitting on fewer rows…"):
-        curve = work.memo(("learning curve", repr(runs)), lambda: comparison.learning_curve(runs))
+        name = "learning curve", *(entrant(*named) for named in runs.items())
+        curve = work.memo(name, lambda: comparison.learning_curve(runs))
     show.figure(curves.learning_figure(comparison, curve), "learning-curve")
     show.download(curve.rename(columns=comparison.title), "learning-curve", index=True)

@@ -41,7 +41,8 @@ def confusion(comparison: Comparison, key: str) -> None:
 
 def class_scores(comparison: Comparison, key: str) -> None:
     frame = comparison.by_class(key).rename(index=label_text).rename_axis("Class")
-    show.table(frame, "scores-by-class", column_config=_formats(list(frame)))
+    show.table(frame.round(3), column_config=_formats(list(frame)))
+    show.download(frame, "scores-by-class", index=True)
 
 
 def rows(work: Workspace, comparison: Comparison) -> None:
@@ -76,13 +77,15 @@ def groups(work: Workspace, comparison: Comparison) -> None:
     numbers, chart = st.columns([3, 2])
     with numbers:
         config = _formats(list(table))
-        show.table(table.rename_axis("Group"), "breakdown", column_config=config, height="content")
+        show.table(table.rename_axis("Group").round(3), column_config=config, height="content")
+        show.download(table, "breakdown", index=True)
     with chart:
         show.figure(breakdown_figure(comparison, key, table), "breakdown")
     st.caption("A group with few rows can stand out by chance.")
 
 
 def _formats(columns: list[str]) -> dict[str, Any]:
+    """The grid cuts digits off at `step`, so round the numbers first."""
     config = {
         "rows": Number("Rows", format="localized"),
         "actual": Number(

@@ -28,10 +28,8 @@ def draw(work: Workspace) -> None:
     now, variants = work.settings.model, pinned(work)
     columns = list(dict.fromkeys(field.source for field in work.experiment().data.schema.fields))
     keys = [key for key in MODELS if key != "majority"]
-    with st.form("variant"):
-        st.markdown(
-            "**Pin a variant** as its own row. Later changes of settings leave it as it is."
-        )
+    with st.expander("Pin a variant as its own row"), st.form("variant", border=False):
+        st.caption("It starts from the sidebar's settings, and stays as it is when those change.")
         with st.container(horizontal=True):
             start = keys.index(work.active) if work.active in keys else 0
             key = st.selectbox("Model", keys, start, lambda key: MODELS[key].title)
@@ -44,7 +42,7 @@ def draw(work: Workspace) -> None:
             balance = st.selectbox("Rare classes", list(BALANCES), start, BALANCES.__getitem__)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             without = st.multiselect("Leave out", columns, placeholder="No column")
-            name = st.text_input("Name", max_chars=40, placeholder="After what differs", width=220)
+            name = st.text_input("Name", max_chars=40, placeholder="Optional", width=220)
             wanted = st.form_submit_button("Pin", type="primary")
     with st.container(horizontal=True):
         for title in variants:
@@ -52,8 +50,8 @@ def draw(work: Workspace) -> None:
             st.button(
                 label,
                 f"unpin {title}",
-                on_click=variants.pop,
-                args=(title, None),
+                on_click=_unpin,
+                args=(work, title),
                 icon=":material/close:",
             )
     if wanted:
@@ -62,6 +60,10 @@ def draw(work: Workspace) -> None:
             work, key, name, without, criterion=score, smoothing=smoothing, balance=balance or None
         )
         st.rerun()
+
+
+def _unpin(work: Workspace, title: str) -> None:
+    pinned(work).pop(title, None)
 
 
 def _pin(work: Workspace, key: str, name: str, without: list[str], **settings: Any) -> None:

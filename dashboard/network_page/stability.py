@@ -64,4 +64,6 @@ def draw(found: ArcStability) -> None:
         f"least {STEADY:.0%} of {found.refits} refits on resampled rows."
     )
     height = min(38 + 35 * len(arcs), 283)
-    show.table(arcs, "arc-stability", hide_index=True, column_config=_COLUMNS, height=height)
+    show.table(
+        arcs.round(2), "arc-stability", hide_index=True, column_config=_COLUMNS, height=height
+    )

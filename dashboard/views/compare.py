@@ -8,16 +8,17 @@ from bayeslens.dashboard.data_page.overview import grave_warnings
 
 work = workspace.current()
 with st.container(horizontal=True, vertical_alignment="center"):
-    title = st.container()
+    heading = st.container()
     testing.draw(work)
 crisis_panel.pointer(work)
-with title:
-    with st.spinner("Preparing the table…"):
-        experiment = work.experiment()
-    show.heading(
-        f"Which model predicts {experiment.target} best?",
-        f"{work.source.name}: {len(experiment.data):,} rows, tested by {experiment.description}.",
-    )
+with heading:
+    detail = work.source.name
+    try:
+        with st.spinner("Preparing the table…"):
+            experiment = work.experiment()
+        detail += f": {len(experiment.data):,} rows, tested by {experiment.description}."
+    finally:
+        show.heading(f"Which model predicts {work.settings.target} best?", detail)
 comparison, standing = work.compare(details.chosen_models(work))
 
 cautions = st.container()

@@ -11,7 +11,9 @@ from bayeslens.figures.crisis import crisis_figure
 work = workspace.current()
 top = st.container(horizontal=True, vertical_alignment="center")
 with top:
-    show.heading("Can a crisis be seen coming?")
+    show.heading(
+        "Can a crisis be seen coming?", "From what was known before each date, and nothing later."
+    )
 if not crisis_panel.applies(work):
     st.info(
         "This needs some years of prices, with one row for each date. Upload such a table, or "

@@ -5,6 +5,7 @@ import pytest
 import bayeslens as bl
 from bayeslens.crisis.forecast import foresight
 from bayeslens.crisis.measures import cmax, returns
+from bayeslens.crisis.prices import looks_like_prices
 from bayeslens.figures.crisis import crisis_figure
 from bayeslens.sample_data import SAMPLES, market
 
@@ -84,6 +85,8 @@ def test_no_walk_forward_model_knows_a_label_from_after_its_forecasts_were_made(
         assert dates[train].max() < dates[test].min() - pd.DateOffset(months=3)
     forecast = bl.crisis_forecast(problem, result, "last")
     assert forecast["flagged"].equals(forecast["under_way"])
+    # A forecast of yes or no alone has its balanced accuracy as its AUC.
+    assert result.score("last", "auc") == pytest.approx(result.score("last", "balanced_accuracy"))
     assert "foresaw 0 of" in foresight(forecast)
     drawn = {trace.name: trace for trace in crisis_figure(problem, forecast).data}
     assert list(drawn["Out-of-sample probability"].y) == forecast["probability"].tolist()
@@ -100,6 +103,12 @@ def test_a_date_without_a_price_is_set_aside_and_named(prices):
     assert len(problem.frame) == 720 - 1 - 12 - 1
     assert problem.frame.notna().all().all()
     assert "1968-06-01" in " ".join(problem.notes)
+
+
+def test_dated_rows_of_another_kind_are_not_taken_for_prices(prices):
+    amounts = np.random.default_rng(0).lognormal(size=720)
+    assert looks_like_prices(prices.sample(frac=1, random_state=0))
+    assert not looks_like_prices(prices[["date"]].assign(amount=amounts))
 
 
 def test_an_indicator_named_like_the_label_stays_a_feature(prices):

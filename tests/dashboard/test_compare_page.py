@@ -4,7 +4,7 @@ import pytest
 
 import bayeslens as bl
 from bayeslens.dashboard.workspace import Source
-from bayeslens.sample_data import SAMPLES
+from bayeslens.sample_data import SAMPLES, market
 
 
 def press(page, label):
@@ -84,7 +84,8 @@ def test_the_crisis_path_on_the_simulated_market(app):
     press(visit.open("crisis"), "Test the models")
     page = visit.run()
     assert any("foresaw" in text.value for text in page.markdown)
-    expected = bl.prepare_crisis(bl.read_table(SAMPLES["market"].path).frame, "date", "index")
+    prices = bl.read_table(SAMPLES["market"].path).frame
+    expected = bl.prepare_crisis(prices, "date", "index", assets=market.BETAS)
     found = visit.work.standing("leaderboard").runs
     assert "last" in found
     assert found["hc"].chances == pytest.approx(expected.compare(["hc"]).runs["hc"].chances)

@@ -51,7 +51,7 @@ def test_a_planted_dependence_names_the_augmented_model(split):
     verdict = bl.compare(planted(), "y", ["majority", "nb", "hc"], **split).verdict
     assert verdict.winner == verdict.arcs_winner == "hc"
     assert verdict.best.startswith("Hill climbing beats naive Bayes by")
-    assert verdict.arcs.startswith("Learned arcs help")
+    assert verdict.arcs == "So learned arcs help."
     assert verdict.baseline is None
 
 
@@ -67,14 +67,22 @@ def test_it_says_when_nothing_beats_the_majority_class():
 
 
 @pytest.mark.parametrize("rivals", [1, 4])
-def test_the_interval_is_nadeau_and_bengios(result, rivals):
+def test_the_interval_is_nadeau_and_bengios(loans, rivals):
+    result = bl.compare(loans(6000), "outcome", ["majority", "gnb"], folds=5)
     folds = result.folds("accuracy")
     gaps = folds["gnb"] - folds["majority"]
-    error = np.sqrt(gaps.var() * (1 / 5 + 60 / 240))
+    error = np.sqrt(gaps.var() * (1 / 5 + 1200 / 4800))
     found = difference(result, "gnb", "majority", rivals, "accuracy")
     assert (found.low, found.high) == pytest.approx(
         stats.t.interval(1 - 0.05 / rivals, 4, gaps.mean(), error)
     )
+
+
+def test_repeats_cannot_make_a_small_table_say_more_than_its_rows_do(loans):
+    result = bl.compare(loans(), "outcome", ["nb", "gnb"], folds=2, repeats=20)
+    right = [result.predictions(key)["right"].groupby(level=0).mean() for key in result.runs]
+    found = difference(result, "gnb", "nb", metric="accuracy")
+    assert found.high - found.mean > 1.96 * (right[1] - right[0]).sem()
 
 
 def test_a_lower_loss_is_the_better_one(result):
