@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..reading.wording import counted
 
-_FORMULA_START = r"\s*[=+\-@]"
-_HARMLESS = r"\s*(?:[=+\-@]|[+\-][$€£]?[.,]?\d[\d.,' ]*(?:[eE][+\-]?\d+)?[%$€£]?)\s*"
+_SPACE = r"[\s\pZ\x0b\x1c-\x1f\x85]*"
+_FORMULA_START = rf"^{_SPACE}[=+\-@]"
+_HARMLESS = rf"^{_SPACE}(?:[=+\-@]|[+\-][$€£]?[.,]?\d[\d.,' ]*(?:[eE][+\-]?\d+)?[%$€£]?){_SPACE}$"
 
 
 def defuse(frame: pd.DataFrame) -> tuple[pd.DataFrame, int]:
@@ -46,7 +49,9 @@ def _defused(cells: pd.Series) -> tuple[pd.Series, int]:
     if cells.dtype.kind in "iufbMm":
         return cells, 0
     text = cells.astype("str")
-    live = text.str.match(_FORMULA_START).to_numpy(bool, na_value=False, copy=True)
-    live[live] = ~text[live].str.fullmatch(_HARMLESS).to_numpy(bool)
+    # Given to Arrow directly, since pandas would run these patterns in Python, a cell at a time.
+    held = pa.array(text)
+    live = np.array(pc.match_substring_regex(held, _FORMULA_START).fill_null(False), bool)
+    live[live] = ~np.array(pc.match_substring_regex(held.filter(live), _HARMLESS), bool)
     count = int(np.count_nonzero(live))
     return (text.mask(live, "'" + text) if count else cells), count

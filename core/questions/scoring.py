@@ -6,12 +6,14 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from ..arrays import Floats, Ints
+from ..encoding.dataset import Cases
 from ..encoding.labels import loose
 from ..encoding.variables import Categories
 from ..errors import InputError
@@ -25,6 +27,7 @@ from ..files.spreadsheet import defused_note
 from ..files.writing import writing
 from ..reading import Batch, Role, read_batches
 from ..reading.source import Source
+from ..reading.threads import map_ahead
 from ..reading.wording import counted, listed, quoted
 from .drift import Drift
 from .explanation import top_reasons
@@ -124,12 +127,22 @@ def score_file(
             path = source if isinstance(source, str | PathLike) else getattr(source, "name", None)
             out = stack.enter_context(writing(out, [path] * isinstance(path, str | PathLike)))
         write, changed = stack.enter_context(sheet_writer(out, bool(excel))), 0
-        for batch in stack.enter_context(closing(scoring.batches(source, name, options))):
-            changed += write(scoring.score(batch), batch.frame)
+        batches = stack.enter_context(closing(scoring.batches(source, name, options)))
+        for answered in map_ahead(scoring.answer, batches):
+            changed += write(scoring.record(answered), answered.batch.frame)
             if progress:
-                progress(int(scoring.predicted.sum()), batch.progress)
+                progress(int(scoring.predicted.sum()), answered.batch.progress)
     scoring.notes += [defused_note(changed)] * bool(changed)
     return scoring.report()
+
+
+class _Answered(NamedTuple):
+    batch: Batch
+    cases: Cases
+    chances: Floats
+    decided: Ints
+    review: pd.DataFrame
+    reasons: list[list[str]]
 
 
 class _Scoring:
@@ -175,11 +188,21 @@ class _Scoring:
             self.notes += batch.notes
             yield batch
 
-    def score(self, batch: Batch) -> pd.DataFrame:
-        model, target = self.model, self.model.schema_.target
-        cases = model.schema_.read(batch.frame.drop(columns=target, errors="ignore"))
+    def answer(self, batch: Batch) -> _Answered:
+        """Changes nothing, so several batches can be answered at once."""
+        model = self.model
+        cases = model.schema_.read(batch.frame.drop(columns=model.schema_.target, errors="ignore"))
         chances, review = model.answer(cases)
         decided = decide(chances, model.classes_, model.costs)
+        reasons = top_reasons(model, cases, decided, self.reasons) if self.reasons else []
+        return _Answered(batch, cases, chances, decided, review, reasons)
+
+    def record(self, answered: _Answered) -> pd.DataFrame:
+        """Counts a batch toward the report, and gives its rows of the output."""
+        (batch, cases, chances, decided, review, reasons), target = (
+            answered,
+            self.marking.recipe.source,
+        )
         self.predicted += np.bincount(decided, minlength=len(self.predicted))
         self.drift.add(cases)
         if target in batch.frame:
@@ -193,7 +216,6 @@ class _Scoring:
                 known[:] = list(dict.fromkeys([*known, *labels]))[:EXAMPLES]
                 first += (batch.cells.index[rows[: EXAMPLES - len(first)]] + 1).tolist()
 
-        reasons = top_reasons(model, cases, decided, self.reasons) if self.reasons else []
         named = pd.array(self.marking.labels, dtype="str").take(decided)
         added = dict(zip(self.added, [named, *chances.T, *reasons], strict=True))
         scored = pd.concat(

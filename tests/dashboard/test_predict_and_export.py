@@ -1,7 +1,10 @@
 import io
 import json
+import re
 import runpy
+from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -45,7 +48,7 @@ def test_every_model_on_predict_and_export(app, key):
         assert page.header[0].value.startswith("species = Adelie")
         assert page.header[0].value.endswith(f"{chance:.1%}" if chance < 0.9995 else "99.9%")
         assert not page.error
-    page.button[0].click()
+    labelled(page.button, "Clear").click()
     assert visit.run().header[0].value.endswith("44.2%")  # 152 of 344
     assert not visit.open("network", **{"importance-panel": True, "edit-panel": True}).error
     page = visit.open("export")
@@ -105,7 +108,7 @@ def test_the_script_gives_the_numbers_on_screen(app, tmp_path, monkeypatch, caps
     made = runpy.run_path("script.py")
     for key in made["result"].runs:
         shown = board.loc[made["result"].title(key)]
-        assert shown["AUC"] == pytest.approx(made["result"].summary.loc[key, "auc"])
+        assert shown["Accuracy"] / 100 == pytest.approx(made["result"].summary.loc[key, "accuracy"])
     assert len(made["result"].runs) == len(board)
     assert made["case"]["duration"] == 40
     explanation = made["model"].explain(made["case"])
@@ -151,3 +154,30 @@ def test_why_this_customer_a_scored_file_a_report_and_a_saved_model(visitor):
     expect(page.get_by_text("such as “boat”").first).to_be_visible()
     scored = pd.read_csv(io.BytesIO(download("Download the scored file")))
     assert scored["P(yes)"].tolist() == pytest.approx([31 / 42, 0.5])
+
+
+def test_dates_text_blanks_and_many_columns_can_be_set(app):
+    random = np.random.default_rng(0)
+    late = random.random(120) < 0.5
+    frame = (
+        pd.DataFrame(random.choice(["p", "q"], (120, 32)))
+        .add_prefix("noise ")
+        .assign(
+            day=np.where(late, "2024-01-06", "2024-03-04"),
+            note=np.where(late, "it was late", "it was paid"),
+            debt=np.where(late & (random.random(120) < 0.8), np.nan, random.normal(size=120)),
+            late=late,
+        )
+    )
+    visit = app(Source.upload("wide.csv", frame.to_csv(index=False).encode()), "nb")
+    visit.work.change(target="late", columns={"day": {"use": True}, "note": {"role": "text"}})
+    page = visit.open("predict")
+    assert len(labelled(page.multiselect, "More columns").options) == 5
+    for kind, label, value in [
+        ("date_input", "day", date(2025, 1, 4)),
+        ("text_area", "note", "late again"),
+        ("checkbox", "Left blank", True),
+    ]:
+        labelled(page.button, "Clear").click()
+        labelled(getattr(visit.run(), kind), label).set_value(value)
+        assert re.match(r"late = True, with a chance of (9|over)", visit.run().header[0].value)
