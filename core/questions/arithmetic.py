@@ -14,7 +14,7 @@ from scipy.stats import norm
 from ..arrays import Floats
 from ..encoding.encoded import Encoded, encode
 from ..encoding.labels import label_text
-from ..encoding.variables import Discrete
+from ..encoding.variables import Bins, Continuous, Discrete
 from ..errors import InputError
 from ..estimators.bayesian import BayesClassifier
 from ..network.discrete import DiscreteFamily
@@ -121,7 +121,7 @@ def work_out(model: BayesClassifier, case: Case) -> Arithmetic:
     for family in families:
         title = _title(network, encoded, family.node, family.parents)
         if isinstance(family, DiscreteFamily):
-            factor = _counted(title, family, encoded, getattr(model, "smoothing", "auto") != "auto")
+            factor = _counted(title, family, encoded)
         elif isinstance(family, GaussianFamily):
             factor = _density(title, family, encoded)
         else:
@@ -150,10 +150,11 @@ def _title(network: Network, encoded: Encoded, node: int, parents: tuple[int, ..
         variable = network.variables[at]
         if isinstance(variable, Discrete):
             state = label_text(variable.states[encoded.codes[at, 0]])
-            sign = "" if state[:1] in "≤>" else "= "
+            sign = "" if isinstance(variable, Bins) and state[0] in "≤>" else "= "
             return f"{variable.name} {sign}{state}"
-        if isinstance(cells := encoded.values[at], np.ndarray):
-            return f"{variable.name} = {cells[0]:.6g}"
+        if isinstance(variable, Continuous):
+            name = "rescaled " * bool(variable.knots) + variable.name
+            return f"{name} = {encoded.values[at][0]:.6g}"
         return f"words of {variable.name}"
 
     given = list(map(told, parents))
@@ -162,7 +163,7 @@ def _title(network: Network, encoded: Encoded, node: int, parents: tuple[int, ..
     return f"P({told(node)} | {', '.join(['class', *given])})"
 
 
-def _counted(title: str, family: DiscreteFamily, encoded: Encoded, textbook: bool) -> Factor:
+def _counted(title: str, family: DiscreteFamily, encoded: Encoded) -> Factor:
     context = encoded.codes[list(family.parents), :1]
     state = 0 if family.is_class else int(encoded.codes[family.node, 0])
     cells, tally = family.cells()
@@ -170,6 +171,7 @@ def _counted(title: str, family: DiscreteFamily, encoded: Encoded, textbook: boo
     counts: Floats = np.zeros(family.sizes[-2:])
     counts[cells[-2, here], cells[-1, here]] = tally[here]
     totals = np.full_like(counts[0], counts.sum()) if family.is_class else counts.sum(axis=0)
+    textbook = not family.strengths.any()
     added = (family.pseudo_count, family.pseudo_count * family.size) if textbook else None
     with np.errstate(divide="ignore"):
         logs = np.log(family.table(context)[0, state])

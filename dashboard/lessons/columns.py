@@ -37,8 +37,8 @@ def draw() -> stage.Scene:
         worked.grid("P(history, debt, risk)", joint.columns, rows, here)
     if answer.posterior.all():
         stage.finding(
-            "The products are one row of the **joint table** on the right, whose cells add up to "
-            "1. They become the chances for this customer only when that row is rescaled."
+            "The products are one row of the **joint table**, whose cells add up to 1. "
+            "Rescaling that row gives this customer's chances."
         )
     else:
         stage.finding(

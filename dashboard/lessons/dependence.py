@@ -15,7 +15,7 @@ from .counting import COLUMN, SKIES, TARGET
 
 COPIES = range(1, 6)
 MODELS = {"Naive Bayes": "nb", "With arcs": "hc"}
-BESIDE = {"orientation": "v", "x": 1.01, "y": 0.9, "yanchor": "top"}
+BESIDE = {"orientation": "v", "x": 1.01, "y": 1, "yref": "paper", "yanchor": "top"}
 
 
 def draw() -> stage.Scene:

@@ -67,7 +67,8 @@ class Scene:
         in_use.close_saved()
         if self.case and (used := in_use.current(work)):
             inputs.set_case(used, dict(self.case))
-            st.session_state.update({"predict-way": "One case", "answer-tab": "Arithmetic"})
+            st.session_state.pop("predict-way", None)
+            st.session_state["answer-tab"] = "Arithmetic"
         st.switch_page(f"views/{self.page}.py")
 
 

@@ -66,7 +66,7 @@ def test_counting_meets_a_zero_and_mends_it(lesson):
     assert "21/61 = 34.43%" in change(started, pseudo=1.0)
     open_dashboard(started)
     assert "21/61 = 34.43%" in text(started)
-    assert started.test.subheader[0].value == "Price increase = no, with a chance of 65.6%"
+    assert started.test.header[0].value == "Price increase = no, with a chance of 65.6%"
 
 
 def test_counts_with_one_class_say_what_to_do(lesson):
@@ -99,6 +99,7 @@ def test_bell_curves(lesson):
     assert "4.78% 88.95% 6.27%" in change(started, X1=6.3, X2=2.9)
     # Above the cut of X1 lie no A, all three B and one of two C.
     assert "0 + 1/3 + 2 3 + 1/3 + 2 1 + 1/2 + 2" in change(started, numbers="Bins")
+    started.open("predict", **{"predict-way": "Score a file"})
     change(started, numbers="Bell curves")
     open_dashboard(started)
     assert "4.78% 88.95% 6.27%" in text(started)
