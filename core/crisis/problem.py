@@ -47,8 +47,8 @@ class CrisisProblem:
         early = crisis.index <= self.cutoff
         before, after = _count(crisis[early]), _count(crisis[~early])
         return (
-            f"It is a crisis when {self.price} is more than {1 - self.threshold:.1%} below its recent peak. "
-            f"That makes {before} up to {shown_time(self.cutoff)}, and {after} since."
+            f"It is a crisis when {self.price} is more than {1 - self.threshold:.1%} below its "
+            f"recent peak. That makes {before} up to {shown_time(self.cutoff)}, and {after} since."
         )
 
     def split(self, walk: bool = True, folds: int = 10) -> Splitting:

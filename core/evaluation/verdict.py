@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import stdtrit
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..encoding.folds import deal
 from ..encoding.labels import label_text
 from ..estimators.networks import NaiveBayes, PlainNetwork
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 LEVEL = 0.95
 BLOCKS = 20
+# Past this, a block is large enough to be scored alone, which saves scoring all the rest.
+MANY_TEST_ROWS = 20_000
 # In a small table every fold learns the same lucky cut, which neither the folds' spread nor repeats
 # can show. There, and with repeats, the variance between two learners is at least twice that of the
 # test rows alone, which is what the correction comes to for steady models.
@@ -119,28 +121,36 @@ def difference(
     def reach(variance: float, parts: int) -> float:
         return float(stdtrit(parts - 1, 1 - (1 - LEVEL) / (2 * rivals)) * np.sqrt(variance))
 
+    overlap = float(np.mean([len(test) / len(train) for train, test in experiment.splits]))
     if len(gaps) > 1 and experiment.data.time_gap is None and gaps.std() > 1e-12:
-        overlap = np.mean([len(test) / len(train) for train, test in experiment.splits])
         margin = reach(gaps.var(ddof=1) * (1 / len(gaps) + overlap), len(gaps))
         doubtful = len(experiment.data) <= SMALL_TABLE or experiment.repeats > 1
         if doubtful and not {model, other} & BASELINES.keys():
             variance, blocks = _jackknife(comparison, model, other, metric)
             margin = float(np.fmax(margin, reach(2 * variance, blocks)))
     else:
-        margin = reach(*_jackknife(comparison, model, other, metric))
+        variance, blocks = _jackknife(comparison, model, other, metric)
+        # For one split, the same correction allows for the luck of its training rows.
+        margin = reach(variance * (1 + overlap * (len(gaps) == 1)), blocks)
     margin = np.inf if np.isnan(margin) else margin
     return Difference(model, other, metric, mean, mean - margin, mean + margin)
 
 
 def _jackknife(comparison: "Comparison", model: str, other: str, metric: str) -> tuple[float, int]:
     """The variance of a difference that comes from which rows were tested, and the block count."""
-    block, score = _blocks(comparison), METRICS[metric].score
+    block = comparison.experiment.data.keep("test blocks", lambda: _blocks(comparison))
     first, second = comparison.pooled(model, metric), comparison.pooled(other, metric)
-    rests = [np.flatnonzero(block != left) for left in np.unique(block)]
-    if len(rests) < 2:
-        return np.nan, len(rests)
-    gaps = np.array([score(first.take(rest)) - score(second.take(rest)) for rest in rests])
-    return float(gaps.var() * (len(gaps) - 1)), len(gaps)
+    names, score = np.flatnonzero(np.bincount(block)), METRICS[metric].score
+
+    def gaps(among: np.ufunc) -> Floats:
+        parts = (np.flatnonzero(among(block, name)) for name in names)
+        return np.array([score(first.take(part)) - score(second.take(part)) for part in parts])
+
+    if len(names) < 2:
+        return np.nan, len(names)
+    if len(block) > MANY_TEST_ROWS and np.isfinite(alone := gaps(np.equal)).all():
+        return float(alone.var(ddof=1) / len(names)), len(names)
+    return float(gaps(np.not_equal).var() * (len(names) - 1)), len(names)
 
 
 def _blocks(comparison: "Comparison") -> Ints:

@@ -70,7 +70,7 @@ def draw(work: Workspace, comparison: Comparison) -> None:
     st.caption(_MEANINGS[way] + caution * bool(way))
     with st.container(horizontal=True):
         for at, (label, share) in enumerate((model.priors or {}).items()):
-            apply, title = partial(set_prior, label), show.literal(label)
+            apply, title = partial(set_prior, label), show.literal(f"Share of {label}")
             options = {"min_value": min(0.01, share), "step": 5.0, "format": "%g", "width": 150}
             show.control(st.number_input, title, share, apply, key=f"prior-{at}", **options)
     if comparison.runs:

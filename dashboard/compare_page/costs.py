@@ -43,7 +43,9 @@ def draw(work: Workspace, comparison: Comparison) -> None:
         )
         for metric in ("recall", "precision", "cost"):
             about = METRICS[metric]
-            st.metric(about.title, about.show(comparison.score(key, metric)), help=about.help)
+            averaged = metric != "cost" and comparison.positive_position is None
+            title = f"Mean {metric}" if averaged else about.title
+            st.metric(title, about.show(comparison.score(key, metric)), help=about.help)
     matrix, chart = (
         (st.container(), None) if threshold is None else st.columns([2, 3], gap="medium")
     )
@@ -111,7 +113,7 @@ def _many_classes(work: Workspace, comparison: Comparison, key: str) -> None:
                 changed[int(row), int(column)] = cost or 0
         work.change(costs=named_costs(changed, labels))
 
-    st.caption("The cost of taking the class of each row for that of each column. Click to edit.")
+    st.caption("Rows are true classes and columns predicted ones. Double-click a cost to edit it.")
     config = {
         str(at): st.column_config.NumberColumn(label, min_value=0.0, required=True)
         for at, label in enumerate(labels)

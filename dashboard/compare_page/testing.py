@@ -78,6 +78,8 @@ def _split(work: Workspace) -> None:
         file, fields = None, {}
         if kind == FILE:
             file = st.file_uploader("Test file", label_visibility="collapsed")
+            if work.source.test:
+                st.caption(show.literal(f"Now testing on {work.source.test.name}."))
         elif kind == TIME:
             fields = _time_fields(work, columns)
         else:

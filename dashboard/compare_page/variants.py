@@ -76,7 +76,7 @@ def _pin(work: Workspace, key: str, name: str, without: list[str], **settings: A
     model = work.estimator(key, columns=columns, **arcs, **settings)
     title = name.strip() or _describe(key, model.get_params(), without)
     taken = {*variants, *MODELS, *(entry.title for entry in MODELS.values()), last_label.KEY}
-    names = [title, *(f"{title} ({number})" for number in range(2, MOST_VARIANTS + 3))]
+    names = [title, *(f"{title} {number}" for number in range(2, MOST_VARIANTS + 3))]
     variants[next(free for free in names if free not in taken)] = model
 
 
@@ -90,4 +90,4 @@ def _describe(key: str, given: dict[str, Any], without: list[str]) -> str:
         parts.append(BALANCES[given["balance"]])
     if without:
         parts.append(f"no {without[0][:20]}" if len(without) == 1 else f"{len(without)} left out")
-    return ", ".join([MODELS[key].title, *(parts or ["pinned"])])
+    return f"{MODELS[key].title} ({', '.join(parts) or 'pinned'})"

@@ -44,10 +44,10 @@ def test_a_pinned_variant_keeps_its_settings_when_the_others_change(app):
     visit.run()
     tab(visit, "Rare classes").button_group(key="balance").set_value("rose")
     assert (
-        "Hill climbing, pinned" in tab(visit, "Rare classes").dataframe[0].value["Model"].tolist()
+        "Hill climbing (pinned)" in tab(visit, "Rare classes").dataframe[0].value["Model"].tolist()
     )
     runs = visit.work.standing("leaderboard").runs
-    assert [runs[key].estimator.balance for key in ("hc", "Hill climbing, pinned")] == [
+    assert [runs[key].estimator.balance for key in ("hc", "Hill climbing (pinned)")] == [
         "rose",
         None,
     ]

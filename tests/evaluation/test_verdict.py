@@ -85,6 +85,16 @@ def test_repeats_cannot_make_a_small_table_say_more_than_its_rows_do(loans):
     assert found.high - found.mean > 1.96 * (right[1] - right[0]).sem()
 
 
+@pytest.mark.parametrize("rows", [2000, 50_000])
+def test_a_single_splits_interval_is_near_the_corrected_paired_one(loans, rows):
+    result = bl.compare(loans(rows), "outcome", ["majority", "gnb"], holdout=0.5)
+    first, second = (1.0 * result.predictions(key)["right"] for key in result.runs)
+    found = difference(result, "gnb", "majority", metric="accuracy")
+    # Twenty blocks know a standard error to within about a sixth.
+    expected = stats.t.ppf(0.975, 19) * (second - first).sem() * np.sqrt(1 + 1)
+    assert found.high - found.mean == pytest.approx(expected, rel=0.35)
+
+
 def test_a_lower_loss_is_the_better_one(result):
     assert difference(result, "gnb", "majority", metric="log_loss").mean > 0
 
