@@ -109,6 +109,8 @@ def _show(result: "Comparison") -> None:
     ]
     show_table(titles, rows, numeric=range(1, len(titles)))
     say("Spread is that of accuracy over the splits; Training is accuracy on the rows trained on.")
+    if result.costs:
+        say("Training accuracy is that of the likeliest class, whatever the costs.")
     if result.costs and result.threshold is not None:
         best, label = result.leaderboard.index[0], quoted(result.classes[result.focus])
         say(

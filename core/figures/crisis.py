@@ -19,7 +19,7 @@ def crisis_figure(problem: CrisisProblem, forecast: pd.DataFrame | None = None) 
         (
             series["price"],
             name,
-            {"type": "log", "hoverformat": ",.5~r", "tickformat": ",.3~r", "nticks": 4},
+            {"type": "log", "hoverformat": ",.5~r", "tickformat": ",.3~r", "dtick": "D2"},
         ),
         (series["cmax"], "CMAX", {"hoverformat": ".3f", "nticks": 4}),
     ]
