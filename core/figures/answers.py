@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ..questions.explanation import Explanation
 
 ROW_HEIGHT = 27
-MAX_STEPS, MAX_BARS = 9, 12
+MAX_STEPS, MAX_BARS, MAX_CLASSES = 9, 12, 40
 
 
 def waterfall_figure(
@@ -68,9 +68,9 @@ def waterfall_figure(
     return go.Figure([bars, links, _figures(np.maximum(before, after), texts)], layout)
 
 
-def chances_figure(chances: pd.Series) -> go.Figure:
+def chances_figure(chances: pd.Series, most: int = MAX_CLASSES) -> go.Figure:
     """The likeliest classes, in their colours."""
-    colours, shown = class_colours(chances.index), chances.nlargest(MAX_BARS // 2)
+    colours, shown = class_colours(chances.index), chances.nlargest(most)
     texts = [f"{chance:.1%}" for chance in shown]
     return _bars(shown, texts, [colours[label] for label in shown.index], None, 1.0)
 

@@ -101,7 +101,7 @@ def from_json(text: str | bytes, name: str = "The file") -> BayesClassifier:
                 content.pop("checksum") == _checksum(content), "it was changed after it was saved"
             )
         return _restore(ModelFile.model_validate(content))
-    except (Damage, InputError, ValidationError, RecursionError) as error:
+    except (Damage, InputError, ValidationError, RecursionError, OverflowError) as error:
         fault = _fault(error) if isinstance(error, ValidationError) else str(error).rstrip(".")
         raise InputError(f"{name} is damaged: {fault}. Save the model again.") from None
 

@@ -60,7 +60,8 @@ def draw(used: InUse) -> None:
         finally:
             bar.empty()
         upload.model, upload.options, upload.result = used.model, options, (scored, out.getvalue())
-    _show(upload.name, *upload.result, "xlsx" if options["excel"] else "csv")
+    report, content = upload.result
+    _show(upload.name, report, content, "xlsx" if options["excel"] else "csv")
 
 
 def _options() -> dict[str, Any]:

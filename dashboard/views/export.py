@@ -16,7 +16,7 @@ from bayeslens.files.saving import to_json
 from bayeslens.files.script import model_script, table_script
 
 FORMATS = {
-    "bif": "Network as BIF (bnlearn, pgmpy, pyAgrum)",
+    "bif": "Network as BIF (pgmpy, pyAgrum)",
     "xmlbif": "Network as XMLBIF (Weka)",
     "xdsl": "Network as XDSL (GeNIe)",
     "dot": "Graph as DOT (Graphviz)",
@@ -27,7 +27,7 @@ download = partial(st.download_button, on_click="ignore", icon=":material/downlo
 
 def report() -> None:
     st.markdown(
-        "One page for a colleague: the verdict, the scores, the data, the network and its "
+        "One file for a colleague: the verdict, the scores, the data, the network and its "
         "tables. It opens offline and prints."
     )
     if is_saved:

@@ -66,11 +66,14 @@ def test_classes_keep_their_types(labels):
 
 def test_what_cannot_be_saved_or_opened_says_why(fitted, tmp_path):
     text, path = to_json(fitted("nb")), tmp_path / "model.json"
+    huge = json.loads(text.replace('"smoothing": 1', '"smoothing": 1' + "0" * 400))
+    del huge["checksum"]
     for content, cause in [
         (text.replace('"version": 1', '"version": 2'), "newer BayesLens"),
         (text[: len(text) // 2], "cut short"),
         (text.replace('"rent"', '"lent"'), "changed after it was saved"),
         ("[" * 100_000, "not valid JSON"),
+        (json.dumps(huge), "damaged"),
         ('{"version": 1}', "not a BayesLens model"),
     ]:
         path.write_text(content)
