@@ -34,16 +34,6 @@ _KEYWORDS = {
 }
 _SIGNS = str.maketrans({"≤": " le ", "≥": " ge ", "<": " lt ", ">": " gt ", "=": " eq "})
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# Weka validates what it reads.
-_XMLBIF_GRAMMAR = """<!DOCTYPE BIF [
-  <!ELEMENT BIF (NETWORK)> <!ATTLIST BIF VERSION CDATA #REQUIRED>
-  <!ELEMENT NETWORK (NAME, VARIABLE*, DEFINITION*)>
-  <!ELEMENT VARIABLE (NAME, OUTCOME*, PROPERTY)> <!ATTLIST VARIABLE TYPE CDATA #REQUIRED>
-  <!ELEMENT DEFINITION (FOR, GIVEN*, TABLE)>
-  <!ELEMENT NAME (#PCDATA)> <!ELEMENT OUTCOME (#PCDATA)> <!ELEMENT PROPERTY (#PCDATA)>
-  <!ELEMENT FOR (#PCDATA)> <!ELEMENT GIVEN (#PCDATA)> <!ELEMENT TABLE (#PCDATA)>
-]>
-"""
 _INSTEAD = "Save it as JSON, or export its graph as DOT or its tables as CSV."
 
 
@@ -165,6 +155,7 @@ def to_bif(nodes: Sequence[Node], name: str, note: str) -> str:
 
 
 def to_xmlbif(nodes: Sequence[Node], name: str, note: str) -> str:
+    """With no DTD, which pyAgrum cannot read past. Weka remarks on that, and loads the file."""
     root = xml.Element("BIF", VERSION="0.3")
     network = _add(root, "NETWORK")
     _add(network, "NAME", name)
@@ -180,7 +171,7 @@ def to_xmlbif(nodes: Sequence[Node], name: str, note: str) -> str:
         for parent in node.parents:
             _add(definition, "GIVEN", parent)
         _add(definition, "TABLE", _numbers(node.table))
-    return _document(root, [note], _XMLBIF_GRAMMAR)
+    return _document(root, [note])
 
 
 def to_xdsl(nodes: Sequence[Node], name: str, note: str) -> str:
@@ -222,9 +213,9 @@ def _add(
     return element
 
 
-def _document(root: xml.Element, comments: list[str], grammar: str = "") -> str:
+def _document(root: xml.Element, comments: list[str]) -> str:
     xml.indent(root)
     # A comment may not hold two hyphens together.
     comment = "\n".join(comments).replace("--", "-\\u002d")
     body = xml.tostring(root, "unicode")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {comment} -->\n{grammar}{body}\n'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {comment} -->\n{body}\n'
