@@ -25,10 +25,27 @@ def pinned(work: Workspace) -> dict[str, Classifier]:
 
 
 def draw(work: Workspace) -> None:
-    now, variants = work.settings.model, pinned(work)
+    fold = st.expander("Pin a variant as its own row", key="variant-fold", on_change="rerun")
+    if fold.open:
+        with fold:
+            _form(work)
+    with st.container(horizontal=True):
+        for title in pinned(work):
+            label = f"Unpin {show.literal(title)}"
+            st.button(
+                label,
+                f"unpin {title}",
+                on_click=_unpin,
+                args=(work, title),
+                icon=":material/close:",
+            )
+
+
+def _form(work: Workspace) -> None:
+    now = work.settings.model
     columns = list(dict.fromkeys(field.source for field in work.experiment().data.schema.fields))
     keys = [key for key in MODELS if key != "majority"]
-    with st.expander("Pin a variant as its own row"), st.form("variant", border=False):
+    with st.form("variant", border=False):
         st.caption("It starts from the sidebar's settings, and stays as it is when those change.")
         with st.container(horizontal=True):
             start = keys.index(work.active) if work.active in keys else 0
@@ -44,16 +61,6 @@ def draw(work: Workspace) -> None:
             without = st.multiselect("Leave out", columns, placeholder="No column")
             name = st.text_input("Name", max_chars=40, placeholder="Optional", width=220)
             wanted = st.form_submit_button("Pin", type="primary")
-    with st.container(horizontal=True):
-        for title in variants:
-            label = f"Unpin {show.literal(title)}"
-            st.button(
-                label,
-                f"unpin {title}",
-                on_click=_unpin,
-                args=(work, title),
-                icon=":material/close:",
-            )
     if wanted:
         smoothing = now.smoothing if count is None else count
         _pin(

@@ -40,8 +40,8 @@ def test_every_curve_is_drawn(app, curve):
 
 def test_a_pinned_variant_keeps_its_settings_when_the_others_change(app):
     visit = app("iris")
-    press(visit.test, "Pin")
-    visit.run()
+    press(visit.open("compare", **{"variant-fold": True}), "Pin")
+    visit.open("compare", **{"variant-fold": True})
     tab(visit, "Rare classes").button_group(key="balance").set_value("rose")
     assert (
         "Hill climbing (pinned)" in tab(visit, "Rare classes").dataframe[0].value["Model"].tolist()

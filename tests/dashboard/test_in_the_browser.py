@@ -64,7 +64,7 @@ def test_labels_are_shown_literally_and_a_bad_file_loses_nothing(visitor):
     ticks = page.locator(".st-key-figure-confusion-matrix .ytick")
     expect(ticks).to_have_text(sorted(AWKWARD))
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
+        page.get_by_role("button", name="Download CSV").first.click()
     saved = pd.read_csv(download.value.path(), dtype=str)
     assert set(saved["true"]) == {*AWKWARD[:-1], "'=1+1"}
     assert "'=1+1" in saved.columns
