@@ -13,6 +13,7 @@ import pandas as pd
 
 import bayeslens as bl
 
+from .. import accuracy
 from ..tables import Problem, generated, indexed, unseen_shapes
 from .timing import Result, seconds
 
@@ -125,3 +126,14 @@ def naive(folder: Path) -> Iterator[Result]:
 
 def _codes(columns: pd.DataFrame) -> np.ndarray[Any, Any]:
     return np.column_stack([columns[name].cat.codes for name in columns]).astype(np.int64)
+
+
+def forest(folder: Path) -> Iterator[Result]:
+    spent = accuracy.run(folder, ["auto", "ensemble", "forest"]).groupby("model")["seconds"].sum()
+    for key in ("auto", "ensemble"):
+        yield Result(
+            f"{key}, five folds of every accuracy table",
+            spent[key],
+            "random forest",
+            spent["forest"],
+        )

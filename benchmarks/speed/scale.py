@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import joblib
@@ -62,7 +63,7 @@ def abandoning(folder: Path) -> Iterator[Result]:
 
 
 def cluster(folder: Path) -> Iterator[Result]:
-    from distributed import Client
+    distributed = import_module("distributed")
 
     problem = generated("", 5000, 12, numbers=4)
 
@@ -75,7 +76,9 @@ def cluster(folder: Path) -> Iterator[Result]:
         ]
 
     local = chances()
-    client = Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    client = distributed.Client(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with client, joblib.parallel_config(backend="dask"):
         gap = max(np.abs(a - b).max() for a, b in zip(local, chances(), strict=True))
         remote = seconds(chances)

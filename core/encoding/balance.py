@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..seeds import seeded
 from .columns import Column, Numbers
 from .dataset import Cases, Dataset
 
@@ -23,7 +24,7 @@ def rebalance(data: Dataset, balance: Balance | None, seed: int) -> Dataset:
 
 
 def _resample(data: Dataset, balance: Balance | None, seed: int) -> Dataset:
-    generator = np.random.default_rng(seed)
+    generator = seeded(seed)
     counts = data.class_counts
     wanted = {"over": counts.max(), "under": counts.min()}.get(str(balance), round(counts.mean()))
     drawn = []

@@ -18,7 +18,8 @@ class Column:
 
     def take(self, rows: Rows) -> Self:
         hidden = None if self.hidden is None else self.hidden[rows]
-        return type(self)(**vars(self) | {"hidden": hidden} | self._cells(rows))
+        fields: dict[str, Any] = {**vars(self), "hidden": hidden, **self._cells(rows)}
+        return type(self)(**fields)
 
     def _cells(self, rows: Rows) -> dict[str, Any]:
         raise NotImplementedError

@@ -86,6 +86,7 @@ class Dataset:
     units: Ints | None = None
     # If set, rows are in time order, and this many lie between training and test rows.
     time_gap: int | None = None
+    reading: dict[str, Any] = field(default_factory=dict)  # how the table's file wrote its values
     _kept: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
@@ -155,7 +156,8 @@ def make_dataset(
         )
     schema = Schema(tuple(item for item, _ in used), target, tuple(cells), unused)
     cases = Cases(tuple(column for _, column in used), len(rows))
-    return Dataset(schema, cases, codes[rows].astype(np.uint16), classes), rows
+    reading = frame.attrs.get("reading", {})
+    return Dataset(schema, cases, codes[rows].astype(np.uint16), classes, reading=reading), rows
 
 
 def _target_name(y: pd.Series, cells: dict[str, pd.Series]) -> str:

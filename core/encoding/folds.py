@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Ints
+from ..seeds import seeded
 from .dataset import Dataset
 
 Split = tuple[Ints, Ints]  # training rows, test rows
@@ -14,7 +15,7 @@ ENOUGH_HELD_OUT = 1500
 
 def deal(y: Ints, folds: int, seed: int, units: Ints | None = None) -> Ints:
     """The fold of each row: shuffled, then dealt class by class. A unit stays together."""
-    generator = np.random.default_rng(seed)
+    generator = seeded(seed)
     if units is None:
         shuffled = generator.permutation(len(y))
         fold = np.empty(len(y), np.int64)

@@ -36,6 +36,7 @@ class BayesClassifier(Classifier):
 
     def fit_dataset(self, data: Dataset) -> Self:
         super().fit_dataset(data)
+        self.origin_ = Origin(**data.reading)
         # Of the rows as they came, since a new file is not rebalanced.
         self._profile = ProfileSource((data.without_empty_classes(), self.model_))
         return self
@@ -82,7 +83,7 @@ class BayesClassifier(Classifier):
         return moved.sort_values(ascending=False, kind="stable")
 
     def trained_on(self, table: "Table") -> Self:
-        """Record how the training table was read, so that `score_file` reads other files alike."""
+        """Record the training table's name and how it was read, for the saved model."""
         found = table.options.model_dump(include=READING) | {"table": table.name}
         self.origin_ = self.origin_.model_copy(update=found)
         return self

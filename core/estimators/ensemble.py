@@ -23,6 +23,7 @@ from ..network.parameters import count_families
 from ..network.stacking import InnerFold, inner_folds, stack
 from ..network.weights import MAX_WEIGHTED_COLUMNS, weigh
 from ..parallel import run_tasks
+from ..seeds import seeded
 from ..structure.augmented import Ties, sampled_ties
 from ..structure.scores import telling_columns
 from .bayesian import BayesClassifier
@@ -97,14 +98,14 @@ def _ties(data: Dataset) -> Ties:
     """Dependence barely changes with the bins, so the members share one measure of it."""
 
     def measure() -> Ties:
-        encoded = encode_with(data, partial(random_cuts, generator=np.random.default_rng(0)))
+        encoded = encode_with(data, partial(random_cuts, generator=seeded(0)))
         return sampled_ties(encoded, telling_columns(encoded, MAX_WEIGHTED_COLUMNS))
 
     return data.keep("ensemble ties", measure)
 
 
 def _member(data: Dataset, seed: tuple[int, ...]) -> Network:
-    generator, ties = np.random.default_rng(seed), _ties(data)
+    generator, ties = seeded(*seed), _ties(data)
     encoded = encode_with(data, partial(random_cuts, generator=generator))
     # Gumbel noise on the logarithms draws an order in proportion to relevance.
     keys = np.log(ties.relevance.clip(1e-9)) + generator.gumbel(size=len(ties.nodes))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..parallel import run_tasks
+from ..seeds import seeded
 from .experiment import Experiment
 
 SHARES = (0.05, 0.1, 0.25, 0.5, 1.0)
@@ -19,7 +20,7 @@ def training_part(experiment: Experiment, train: Ints, share: float) -> Ints:
     data, size = experiment.data, max(round(share * len(train)), min(FEWEST_ROWS, len(train)))
     if data.time_gap is not None and data.units is not None:
         return np.sort(train[np.argsort(data.units[train], kind="stable")[-size:]])
-    shuffled = np.random.default_rng(experiment.plan.seed).permutation(train)
+    shuffled = seeded(experiment.plan.seed).permutation(train)
     by_class = shuffled[np.argsort(data.y[shuffled], kind="stable")]
     counts = np.bincount(data.y[train])
     place = np.concatenate([np.arange(count) / max(count, 1) for count in counts])

@@ -19,6 +19,7 @@ from ..errors import InputError
 from ..estimators.bayesian import BayesClassifier
 from ..estimators.inputs import as_frame, as_series, check_count
 from ..parallel import run_tasks
+from ..seeds import seeded
 
 REFITS = 50
 
@@ -62,7 +63,7 @@ def bootstrap_arcs(
     check_count("seed", seed, 0)
 
     def refit(number: int) -> nx.DiGraph:
-        rows = data.resample(_draw(data, np.random.default_rng([seed, number])))
+        rows = data.resample(_draw(data, seeded(seed, number)))
         return clone(model).fit_dataset(rows).graph_
 
     graph = clone(model).fit_dataset(data).graph_.copy()

@@ -8,6 +8,7 @@ from scipy.ndimage import distance_transform_edt
 
 from ..encoding.labels import label_text
 from ..questions.boundary import Axis, Boundary
+from ..seeds import seeded
 from .style import NEUTRAL, base_layout, class_colours, escape, shorten, ticks, translucent
 
 SHADES = 32
@@ -120,7 +121,7 @@ def _notes(boundary: Boundary, names: list[str]) -> dict[str, Any]:
 
 def _jittered(boundary: Boundary) -> list[np.ndarray[Any, Any]]:
     """The points' x and y, spread within their labels."""
-    jitter = np.random.default_rng(0).uniform(-0.32, 0.32, (2, len(boundary.points)))
+    jitter = seeded(0).uniform(-0.32, 0.32, (2, len(boundary.points)))
     axes = zip("xy", (boundary.x, boundary.y), jitter, strict=True)
     return [boundary.points[on].to_numpy() + shift * bool(axis.labels) for on, axis, shift in axes]
 

@@ -10,6 +10,7 @@ from numba import njit
 from ..arrays import Floats, Ints
 from ..encoding.encoded import Encoded
 from ..encoding.variables import UNKNOWN
+from ..seeds import seeded
 from .count_tree import UNUSED, CountTree, grow_tree, merged_cells, row_cells, tree_cells
 from .left_out import LeftOut
 from .smoothing import choose_strengths, overall_shares, read_levels, smooth
@@ -110,16 +111,15 @@ class DiscreteFamily:
 
     def _terms(self, cells: Ints, whole_only: bool) -> Floats:
         chances, totals = self._chances(cells)
-        terms: Floats
         if self.weights is not None:
             # Weighted steps between levels add up to this mix of the levels themselves.
             mix = np.zeros(len(chances))
             mix[1:] = self.weights
             mix[:-1] -= self.weights
-            terms = np.einsum("l,lrc->rc", mix, np.log(chances, out=chances))
-            return terms
+            mixed: Floats = np.einsum("l,lrc->rc", mix, np.log(chances, out=chances))
+            return mixed
         with np.errstate(divide="ignore"):
-            terms = np.log(chances[-1] / chances[0] if self.is_class else chances[-1])
+            terms: Floats = np.log(chances[-1] / chances[0] if self.is_class else chances[-1])
         if whole_only:
             terms[totals[-1] < 0] = 0.0
         return terms
@@ -141,12 +141,11 @@ def count_family(
     else:
         cells = row_cells(encoded.codes, nodes, np.arange(encoded.n_rows))
         repeats = np.ones(encoded.n_rows, np.int32)
-    tree, strengths = grow_tree(cells, sizes, repeats), np.zeros(len(parents) + 1)
+    tree = grow_tree(cells, sizes, repeats)
+    strengths: Floats = np.zeros(len(parents) + 1)
     if pseudo_count is None:
         if len(repeats) > CELLS_FOR_SMOOTHING:
-            drawn = np.random.default_rng(0).choice(
-                len(repeats), CELLS_FOR_SMOOTHING, replace=False
-            )
+            drawn = seeded(0).choice(len(repeats), CELLS_FOR_SMOOTHING, replace=False)
             cells, repeats = cells.take(drawn, axis=1), repeats[drawn]
         counts = read_levels(
             *tree, sizes, is_class, cells, cells, _EACH_ALONE[:, : len(repeats)].copy()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Ints
+from ..seeds import seeded
 
 # Bounds the work when units are large groups.
 MAX_MATES = 50_000
@@ -26,9 +27,9 @@ def leave_out(
     of rare ones are likelier to be drawn."""
     rows = np.arange(n_rows)
     if n_rows > most and y is None:
-        rows = np.random.default_rng(seed).choice(n_rows, most, replace=False)
+        rows = seeded(seed).choice(n_rows, most, replace=False)
     elif n_rows > most and y is not None:
-        waits = np.random.default_rng(seed).random(n_rows) * np.sqrt(np.bincount(y))[y]
+        waits = seeded(seed).random(n_rows) * np.sqrt(np.bincount(y))[y]
         rows = np.argpartition(waits, most)[:most]
     if units is None:
         rows.sort()
@@ -36,7 +37,7 @@ def leave_out(
     _, unit, sizes = np.unique(units, return_inverse=True, return_counts=True)
     if sizes[unit[rows]].sum() > MAX_MATES:
         affordable = max(MIN_ROWS, int(MAX_MATES / sizes[unit[rows]].mean()))
-        rows = np.random.default_rng(seed).permutation(rows)[:affordable]
+        rows = seeded(seed).permutation(rows)[:affordable]
     mates = np.flatnonzero(np.isin(unit, unit[rows]))
     mates = mates[np.argsort(unit[mates], kind="stable")]
     starts = np.searchsorted(unit[mates], unit[rows])

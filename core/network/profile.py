@@ -15,6 +15,7 @@ from ..arrays import Floats
 from ..encoding.cuts import quantile_cuts
 from ..encoding.dataset import Cases, Dataset
 from ..encoding.encoded import encode_with
+from ..seeds import seeded
 from ..structure.augmented import tree_structure
 from .network import Model, Network
 from .parameters import fit_network
@@ -50,7 +51,7 @@ def _importance(data: Dataset, model: Model) -> Floats:
         chances: Floats = softmax(scores, axis=1)
         return chances
 
-    generator, n_columns = np.random.default_rng(0), len(data.cases.columns)
+    generator, n_columns = seeded(0), len(data.cases.columns)
     n_rows = max(STEPS_MEASURED // (n_columns + 1), FEWEST_ROWS)
     rows = generator.choice(len(data), n_rows, replace=n_rows > len(data))
     turns = generator.permuted(np.tile(np.arange(n_columns), (n_rows, 1)), axis=1)

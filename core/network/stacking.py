@@ -12,6 +12,7 @@ from scipy.optimize import Bounds, minimize
 from ..arrays import Floats, Ints
 from ..encoding.dataset import Cases, Dataset
 from ..encoding.folds import inner_splits
+from ..seeds import seeded
 
 SHARE_RIDGE = 5.0
 OFFSET_RIDGE = 1.0
@@ -39,7 +40,7 @@ class InnerFold:
 
 def inner_folds(data: Dataset, seed: int) -> list[InnerFold]:
     if len(data) > MAX_ROWS:
-        rows = np.sort(np.random.default_rng(seed).choice(len(data), MAX_ROWS, replace=False))
+        rows = np.sort(seeded(seed).choice(len(data), MAX_ROWS, replace=False))
         data = data.take(rows)
     folds = []
     for train, test in inner_splits(data, seed):

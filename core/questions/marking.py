@@ -12,6 +12,7 @@ from ..encoding.labels import label_text, match
 from ..estimators.bayesian import BayesClassifier
 from ..estimators.inputs import cost_matrix
 from ..evaluation.metrics import METRICS, Outcomes
+from ..seeds import seeded
 
 # AUC compares rows with each other. Past this many probabilities, it is that of a random sample.
 KEPT_FOR_AUC = 1 << 22
@@ -43,7 +44,7 @@ class Marking:
         self._confusion = np.zeros((size, size), np.int64)
         self._sums = dict.fromkeys(["accuracy", "log_loss", *["cost"] * bool(model.costs)], 0.0)
         self._kept: list[tuple[Ints, Floats]] = []
-        self._share_kept, self._generator = 1.0, np.random.default_rng(0)
+        self._share_kept, self._generator = 1.0, seeded(0)
 
     def add(self, cells: pd.Series, decided: Ints, chances: Floats) -> None:
         column = self.recipe.read(cells)

@@ -17,6 +17,7 @@ from ..arrays import Floats, Ints
 from ..encoding.columns import Column, Labels, Numbers
 from ..encoding.dataset import Cases
 from ..reading.roles import sample_rows
+from ..seeds import seeded
 
 MIN_CORRELATION = 0.98
 MIN_RAND_INDEX = 0.92  # two even yes-or-no columns reach this when 98% of their rows agree
@@ -28,7 +29,7 @@ _TESTED_PAIRS = 200
 
 def twin_groups(cases: Cases) -> list[list[str]]:
     """Each group of columns that say the same, in the table's order."""
-    generator = np.random.default_rng(0)
+    generator = seeded(0)
     if cases.n_rows > _TESTED_ROWS:
         cases = cases.take(np.sort(generator.choice(cases.n_rows, _TESTED_ROWS, replace=False)))
     numbers = {

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..seeds import seeded
 from .cells import NO_NUMBER, among, distinct_text, matches, take_rows
 from .dates import guess_dates
 from .numbers import CODE, as_numbers, guess_numbers
@@ -60,7 +61,7 @@ def sample_rows(length: int) -> NDArray[np.int64]:
     """The same few rows, in order, of any column of this length."""
     if length <= SAMPLE_ROWS:
         return np.arange(length)
-    return np.sort(np.random.default_rng(0).choice(length, SAMPLE_ROWS, replace=False))
+    return np.sort(seeded(0).choice(length, SAMPLE_ROWS, replace=False))
 
 
 def _varies(values: NDArray[Any]) -> bool:

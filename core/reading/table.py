@@ -82,6 +82,11 @@ def read_table(
         (converter.orders[n] for n in names if n in converter.orders), None
     )
     found = {"encoding": file.encoding, "decimal": converter.decimal, "date_order": order}
+    # What a model must know to read another file like this one travels with the frame.
+    habits: dict[str, Any] = {"missing": list(given.missing or ()), "date_order": order}
+    habits["decimal"] = "," if converter.decimal == "," else given.decimal
+    if any(habits.values()):
+        frame.attrs["reading"] = {name: value for name, value in habits.items() if value}
     notes = [*grid.notes, *converter.all_notes(finished=True)]
     if markers := sorted(converter.markers - {""}):
         notes.append(f"Among numbers and dates, {listed(markers)} was read as blank.")

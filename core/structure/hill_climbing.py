@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 
 from ..arrays import Flags, Floats, Ints
+from ..seeds import seeded
 from .constraints import Constraints
 from .parents import Structure
 from .scores import MAX_LINKED_COLUMNS, Scorer, telling_columns
@@ -117,12 +118,12 @@ def hill_climb(
     """In a very wide table the search covers the telling columns, and any with a required arc.
     Each of the others has the class for a parent if it must, or if that gains."""
     encoded, target, must = scorer.encoded, scorer.encoded.target, constraints.required
-    tied = np.flatnonzero(must[:target].any(axis=0)[:target] | must[:target].any(axis=1))
+    tied = np.setdiff1d(np.nonzero(must[:target]), target)
     nodes = np.union1d(telling_columns(encoded, MAX_LINKED_COLUMNS), tied)
     inner = scorer if len(nodes) == target else Scorer(encoded.select(nodes), scorer.criterion)
     best = _to_summit(Search(inner, constraints.select(nodes)), tabu)
     for restart in range(restarts):
-        search = _to_summit(_shake(best.fork(), np.random.default_rng([seed, restart])), tabu)
+        search = _to_summit(_shake(best.fork(), seeded(seed, restart)), tabu)
         if search.gained > best.gained + TOLERANCE:
             best = search
 

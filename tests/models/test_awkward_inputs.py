@@ -288,6 +288,15 @@ def test_weights_stop_copies_from_counting_twice(key):
     assert roc_auc_score(y, chances) == pytest.approx(0.75, abs=0.03)
 
 
+@pytest.mark.parametrize("key", ["auto", "ensemble"])
+def test_a_table_simulated_with_the_models_own_seed(key):
+    rng = np.random.default_rng(0)
+    y = rng.random(20_000) < 0.5
+    X = pd.DataFrame({"clue": y ^ (rng.random(20_000) < 0.1)})
+    model = bl.make_model(key, random_state=0).fit(X, y)
+    assert model.predict_proba(pd.DataFrame({"clue": [True]}))[0, 1] == pytest.approx(0.9, abs=0.02)
+
+
 def test_twins_hash_seeds_and_threads_change_nothing():
     script = """if True:
         import sys, bayeslens as bl

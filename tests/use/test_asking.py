@@ -79,7 +79,7 @@ def entropy(p):
     return -p * math.log2(p) - (1 - p) * math.log2(1 - p)
 
 
-@pytest.mark.parametrize("key", ["nb", "tan", "hc"])
+@pytest.mark.parametrize("key", ["nb", "tan", "hc", "auto"])
 def test_a_copy_is_worth_nothing_once_its_twin_is_known(clues, key):
     model = bl.make_model(key).fit(*clues)
     before = model.find_out_next()["bits"]
@@ -87,7 +87,8 @@ def test_a_copy_is_worth_nothing_once_its_twin_is_known(clues, key):
     after = model.find_out_next({"strong": True})["bits"]
     assert after.get("copy", 0) == 0
     # The class is then 9 to 1, so `weak` agrees 0.9 * 0.7 + 0.1 * 0.3 of the time.
-    assert after["weak"] == pytest.approx(entropy(0.66) - entropy(0.7), abs=0.01)
+    if key != "auto":  # which splits the weight between the twins, and so trusts one alone less
+        assert after["weak"] == pytest.approx(entropy(0.66) - entropy(0.7), abs=0.01)
     assert model.find_out_next(clues[0].iloc[0]).empty
 
 
