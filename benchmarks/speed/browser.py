@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -44,7 +45,7 @@ def chromium() -> Iterator[Browser]:
 
 def visit(browser: Browser, server: Server) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.goto(f"http://{server.address}")
     page.locator(".js-plotly-plot .main-svg").first.wait_for()
     return page
@@ -61,7 +62,7 @@ def lasts(page: Page, action: Callable[[], object]) -> float:
 
 
 def typical(page: Page, action: Callable[[int], object]) -> float:
-    return statistics.median(lasts(page, lambda: action(turn)) for turn in range(REPEATS))  # noqa: B023
+    return statistics.median(lasts(page, partial(action, turn)) for turn in range(REPEATS))
 
 
 def launching(folder: Path) -> Iterator[Result]:
@@ -107,12 +108,12 @@ def uploading(folder: Path) -> Iterator[Result]:
     )
 
 
-def actions(page: Page, nodes: list[str]) -> Iterator[tuple[str, float]]:
+def actions(page: Page) -> Iterator[tuple[str, float]]:
     def go(title: str) -> float:
         return lasts(page, page.get_by_role("link", name=title).first.click)
 
     def click_node(turn: int) -> None:
-        label = page.locator(".shape-label-text").get_by_text(nodes[turn], exact=True)
+        label = page.locator(".shape-label-text").nth(1 + turn % 2)
         label.hover(force=True)
         page.wait_for_timeout(200)  # plotly clicks on what it last saw under the pointer
         label.click(force=True)
@@ -124,7 +125,7 @@ def actions(page: Page, nodes: list[str]) -> Iterator[tuple[str, float]]:
 
     def next_axis(turn: int) -> None:
         page.get_by_role("combobox", name="Up").first.click()
-        page.get_by_role("option").nth(turn + 1).click()
+        page.get_by_role("option").nth(1 + turn % 2).click()
 
     titles = ["Data", "Network", "Boundaries", "Predict", "Compare"]
     first, *later = ([go(title) for title in titles] for _ in range(4))
@@ -147,9 +148,7 @@ def interacting(folder: Path) -> Iterator[Result]:
         with serving() as server:
             page = visit(browser, server)
             lasts(page, lambda: None)
-            for name, spent in actions(
-                page, ["age", "education", "occupation", "race", "workclass"]
-            ):
+            for name, spent in actions(page):
                 yield Result(f"Census, {name}", spent, "minimal page", least)
             generated("", 10**6, 20, numbers=10).frame.to_csv(
                 path := Path(scratch) / "million.csv", index=False
@@ -159,5 +158,5 @@ def interacting(folder: Path) -> Iterator[Result]:
                 "A million rows, from upload to the leaderboard", upload(page, path, 10**6)
             )
             lasts(page, lambda: None)
-            for name, spent in actions(page, [f"label {at}" for at in range(10, 15)]):
+            for name, spent in actions(page):
                 yield Result(f"A million rows, {name}", spent, "minimal page", least)
