@@ -23,13 +23,18 @@ if TYPE_CHECKING:
     from .evaluation.costs import threshold_costs as threshold_costs
     from .evaluation.stability import arc_stability as arc_stability
     from .files.export import export as export
-    from .files.report import report as report
     from .files.saving import load as load
     from .files.saving import save as save
+    from .plots import plot_boundary as plot_boundary
+    from .plots import plot_comparison as plot_comparison
+    from .plots import plot_explanation as plot_explanation
+    from .plots import plot_network as plot_network
+    from .plots import plot_table as plot_table
     from .questions.survey import Survey as Survey
     from .questions.target import quantile_cuts as quantile_cuts
     from .reading import Table as Table
     from .reading import read_table as read_table
+    from .reports.report import report as report
     from .settings import Settings as Settings
 
 __version__ = "0.1.0"
@@ -51,7 +56,8 @@ _HOMES = {
     "crisis.forecast": ["crisis_forecast"],
     "files.saving": ["load", "save"],
     "files.export": ["export"],
-    "files.report": ["report"],
+    "reports.report": ["report"],
+    "plots": ["plot_boundary", "plot_comparison", "plot_explanation", "plot_network", "plot_table"],
     "settings": ["Settings"],
     "questions.survey": ["Survey"],
     "questions.target": ["quantile_cuts"],

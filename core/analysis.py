@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -10,8 +9,8 @@ import pandas as pd
 from .catalogue import MODELS, make_model
 from .encoding.columns import Labels
 from .encoding.fields import Field
-from .encoding.labels import match
 from .errors import InputError
+from .lookup import find_column
 from .reading import Role, Table, guess_class, read_table
 from .reading.source import Source
 from .reading.wording import listed, quoted
@@ -49,14 +48,7 @@ def class_column(table: Table, settings: Settings) -> str:
     """The chosen class, or the likeliest column if none was chosen."""
     if settings.target is None:
         return guess_class(table)
-    names = list(table.roles)
-    position = int(match([settings.target], names)[0])
-    if position < 0:
-        raise InputError(
-            f"{table.name} has no column {quoted(settings.target)} to be the class. "
-            f"Choose from {listed(names, 30)}."
-        )
-    return names[position]
+    return str(find_column(table.frame, settings.target, "the class"))
 
 
 def prepare(table: Table, settings: Settings) -> pd.DataFrame:
@@ -81,7 +73,7 @@ def experiment(table: Table, settings: Settings, test: Table | None = None) -> "
     ]
     frame, columns = prepare(table, settings), fitted.with_columns(undecided, use=False).columns
     held_out = test and prepare(test, settings.model_copy(update={"drop_duplicates": False}))
-    trial = Experiment(frame, target, settings.split, columns, held_out)
+    trial = Experiment(frame, target, settings.split, columns, held_out, bool(settings.target_cuts))
     trial.notes += absent_notes(table, settings)
     return trial
 
@@ -94,18 +86,13 @@ def comparison(
     progress: "Callable[[Progress], object] | None" = None,
 ) -> "Comparison":
     """Like `compare`, with every choice taken from the settings."""
-    from .evaluation.compare import named_models
+    from .evaluation.compare import named_models, with_runs
     from .evaluation.comparison import Comparison
 
     trial = experiment(table, settings, test)
     chosen = named_models(trial, models, **model_settings(settings.for_columns(table.roles)))
     result = Comparison(trial, {}, settings.metric, settings.positive, settings.costs)
-    runs: dict[str, Any] = {}
-    for step in trial.run(chosen):
-        runs |= {run.key: run for run in step.finished}
-        if progress:
-            progress(step)
-    return replace(result, runs={key: runs[key] for key in chosen})
+    return with_runs(result, chosen, progress=progress)
 
 
 def train(table: Table, settings: Settings, key: str = "auto") -> "BayesClassifier":
@@ -119,9 +106,9 @@ def train(table: Table, settings: Settings, key: str = "auto") -> "BayesClassifi
 
 def for_use(fitted: Any, table: Table, settings: Settings) -> "BayesClassifier":
     """A copy of a fitted Bayesian model that decides, and reads new files, as the settings say."""
-    model: BayesClassifier = copy.copy(fitted).set_params(costs=settings.costs).trained_on(table)
+    model: BayesClassifier = copy.copy(fitted).set_params(costs=settings.costs)
     merge = settings.for_columns(table.roles).choice(model.schema_.target).merge
-    recipe = {"class_cuts": settings.target_cuts, "class_merge": merge}
+    recipe = {"table": table.name, "class_cuts": settings.target_cuts, "class_merge": merge}
     model.origin_ = model.origin_.model_copy(update=recipe)
     return model
 

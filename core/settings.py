@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -16,9 +15,9 @@ from .encoding.cuts import MAX_BINS, Binning
 from .encoding.labels import match
 from .errors import InputError
 from .evaluation.splits import Splitting
-from .files.writing import write_file
+from .files.writing import PathLike, read_start, write_file
 from .reading.options import ReadOptions
-from .reading.wording import quoted
+from .reading.wording import fault, quoted
 
 MAX_SETTINGS_BYTES = 20 * 2**20
 
@@ -84,7 +83,7 @@ class Settings(_Choices):
         try:
             return self.model_validate(values)
         except ValidationError as error:
-            raise InputError(f"The setting {_fault(error)}") from None
+            raise InputError(f"The setting {fault(error)}") from None
 
     def with_column(self, column: str, **changes: Any) -> Self:
         """A checked copy with other choices for one column; see `ColumnChoice`."""
@@ -163,21 +162,14 @@ class Settings(_Choices):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            raise InputError(f"{name} cannot be used as settings: {_fault(error)}") from None
+            raise InputError(f"{name} cannot be used as settings: {fault(error)}") from None
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         write_file(path, self.to_json())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        try:
-            with Path(path).expanduser().open("rb") as file:
-                text = file.read(MAX_SETTINGS_BYTES + 1)
-        except OSError as error:
-            raise InputError(
-                f"{path} cannot be opened: {error.strerror}. Check the path."
-            ) from None
-        return cls.from_json(text, Path(path).name)
+    def load(cls, path: PathLike) -> Self:
+        return cls.from_json(read_start(path, MAX_SETTINGS_BYTES + 1), Path(path).name)
 
 
 _NO_CHOICE = ColumnChoice()
@@ -208,14 +200,3 @@ def parse_cuts(text: str) -> tuple[float, ...]:
 
 def write_cuts(cuts: Iterable[float]) -> str:
     return ", ".join(f"{cut:.15g}" for cut in cuts)
-
-
-def _fault(error: ValidationError) -> str:
-    first = error.errors()[0]
-    place = quoted(
-        ".".join(str(part) for part in first["loc"] if isinstance(part, str) and "[" not in part)
-    )
-    if first["type"] == "extra_forbidden":
-        return f"{place} is not one that BayesLens knows. Check its spelling."
-    mend = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    return f"{place} cannot be {quoted(first['input'])}: {mend}."

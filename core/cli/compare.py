@@ -67,7 +67,7 @@ def compare(
         notes.insert(0, f"The class was guessed to be {guessed}. Name another with --target.")
     warnings = analysis.survey(table, settings, result.experiment).warnings
     if report:
-        from ..files.report import report as write_report
+        from ..reports.report import report as write_report
 
         write_report(result, report, table=table, warnings=warnings)
         notes.append(f"The report is in {report}.")
@@ -82,35 +82,15 @@ def _show(result: "Comparison") -> None:
     from ..reading.wording import quoted
     from .printing import say, show_table
 
-    say(f"Predicting {quoted(result.experiment.target)}, by {result.experiment.description}.")
+    say(result.heading)
     say()
     for sentence in result.verdict.sentences:
         say(sentence)
-    metrics = list(
-        dict.fromkeys([result.metric, "accuracy", "balanced_accuracy", "auc", "log_loss"])
-    )
-    if result.costs:  # in place of another, so that the table still fits a terminal
-        metrics = list(dict.fromkeys([result.metric, "cost", "accuracy", "auc"]))
-    share = METRICS["accuracy"].show
-    rows = (
-        (
-            result.title(key),
-            *(METRICS[metric].show(scores[metric]) for metric in metrics),
-            share(scores["accuracy_std"]),
-            share(scores["training_accuracy"]),
-        )
-        for key, scores in result.leaderboard.iterrows()
-    )
-    titles = [
-        "Model",
-        *(METRICS[metric].title for metric in metrics),
-        "Spread",
-        "Training",
-    ]
-    show_table(titles, rows, numeric=range(1, len(titles)))
+    board, scores, share = result.printed(), result.leaderboard, METRICS["accuracy"].show
+    board["Spread"] = scores["accuracy_std"].map(share)
+    board["Training"] = scores["training_accuracy"].map(share)
+    show_table(board.columns, board.to_numpy(), numeric=range(1, board.shape[1]))
     say("Spread is that of accuracy over the splits; Training is accuracy on the rows trained on.")
-    if result.costs:
-        say("Training accuracy is that of the likeliest class, whatever the costs.")
     if result.costs and result.threshold is not None:
         best, label = result.leaderboard.index[0], quoted(result.classes[result.focus])
         say(

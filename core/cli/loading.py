@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..reading import ReadOptions, Table, read_table
 from ..reading.options import checked_options
 from ..reading.table import checked_roles
-from ..reading.wording import listed, quoted
+from ..reading.wording import quoted
 from .options import ColumnFlags, ReadingFlags, SplitFlags
 from .printing import say
 
@@ -32,7 +32,7 @@ def load(
 ) -> tuple[Table, "Settings"]:
     """The table, and the settings file's choices with the flags' on top."""
     from .. import analysis
-    from ..encoding.labels import match
+    from ..lookup import find_column
     from ..questions.target import invites_cutting, quantile_cuts
     from ..settings import parse_cuts
 
@@ -51,11 +51,8 @@ def load(
     table = analysis.read(file, settings)
 
     # A settings file may name a column that is gone, but in a flag that is a slip.
-    named, present = [*_roles(reading), *(name for name, _ in choices)], list(table.roles)
-    if unknown := [name for name, at in zip(named, match(named, present), strict=True) if at < 0]:
-        raise InputError(
-            f"{table.name} has no column {listed(unknown)}. Its columns are {listed(present, 30)}."
-        )
+    for name in [*_roles(reading), *(name for name, _ in choices)]:
+        find_column(table.frame, name, "a flag")
     if columns.class_cuts is not None and columns.class_quantiles is not None:
         raise InputError("Give either --class-cuts or --class-quantiles, not both.")
     if columns.class_cuts is not None:

@@ -28,14 +28,14 @@ def train(
     from .loading import load
     from .printing import progress_bar, say
 
-    inputs, key = [file, reading.settings], model.lower()
-    check_output(out, inputs)
+    key = model.lower()
+    check_output(out, [file, reading.settings])
     table, settings = load(file, reading, columns)
     with progress_bar() as update:
         update("Learning", 0.2)
         fitted = analysis.train(table, settings, key)
         update("Saving", 0.8)
-        save(fitted, out, inputs)
+        save(fitted, out)
     target, rows = quoted(fitted.schema_.target), counted(int(fitted.class_count_.sum()), "row")
     say(f"Saved {out}: {MODELS[key].title}, predicting {target}, learned from {rows}.")
     if description := getattr(fitted, "description_", None):

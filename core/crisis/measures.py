@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from ..errors import InputError
+from ..reading.wording import quoted
 
 
 def returns(prices: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
@@ -37,7 +38,8 @@ class Components:
         means, spreads = changes.mean(), changes.std()
         if len(flat := spreads.index[~(spreads > 0)]):
             raise InputError(
-                f"The asset '{flat[0]}' has no changing price before the cut-off. Leave it out."
+                f"The asset {quoted(flat[0])} has no changing price before the cut-off. Leave it "
+                "out."
             )
         standard = ((changes - means) / spreads).dropna(how="all").fillna(0)
         found = PCA(min(count, *standard.shape), svd_solver="full").fit(standard.to_numpy())

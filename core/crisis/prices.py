@@ -5,6 +5,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..evaluation.splits import shown_time, time_steps
+from ..reading.wording import quoted
 
 # With fewer dates than this, a table is not offered as a market.
 FEWEST_DATES = 48
@@ -48,20 +49,21 @@ def by_date(frame: pd.DataFrame, date: str) -> pd.DataFrame:
     if len(distinct) < len(steps):
         repeated = shown_time(distinct[np.bincount(steps).argmax()])
         raise InputError(
-            f"'{date}' has {repeated} more than once. Give one row for each date, with a column "
-            "for each asset."
+            f"{quoted(date)} has {repeated} more than once. Give one row for each date, with a "
+            "column for each asset."
         )
     return frame.drop(columns=[date]).iloc[np.argsort(steps)].set_axis(distinct.rename(date))
 
 
 def checked_prices(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind not in "iuf":
-        raise InputError(f"'{cells.name}' does not hold numbers. Pick a column of prices.")
+        raise InputError(f"{quoted(cells.name)} does not hold numbers. Pick a column of prices.")
     prices = cells.astype(float)
     if len(wrong := prices[(prices <= 0) | np.isinf(prices)]):
         raise InputError(
-            f"'{cells.name}' is {wrong.iloc[0]:g} on {shown_time(wrong.index[0])}, but a price "
-            "is a number above 0. Pick a column of prices rather than returns, or mend that row."
+            f"{quoted(cells.name)} is {wrong.iloc[0]:g} on {shown_time(wrong.index[0])}, but a "
+            "price is a number above 0. Pick a column of prices rather than returns, or mend that "
+            "row."
         )
     return prices
 

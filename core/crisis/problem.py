@@ -11,9 +11,9 @@ from ..errors import InputError
 from ..estimators.inputs import check_amount, check_count
 from ..evaluation.compare import Models, compare
 from ..evaluation.comparison import Comparison
-from ..evaluation.experiment import find_column
 from ..evaluation.splits import Splitting, last_training_step, shown_time
-from ..reading.wording import counted
+from ..lookup import find_column
+from ..reading.wording import counted, quoted
 from .measures import Components, cmax, returns
 from .prices import by_date, checked_prices, hole_notes, number_columns
 
@@ -63,7 +63,9 @@ class CrisisProblem:
         that was known before it, or without `walk` in one. `options` are those of `compare`."""
         split = self.split(walk, folds).model_dump(exclude_defaults=True)
         if fixed := options.keys() & {"time", "cutoff", "gap", "test"}:
-            raise InputError(f"'{min(fixed)}' is set by the problem. Prepare it again instead.")
+            raise InputError(
+                f"{quoted(min(fixed))} is set by the problem. Prepare it again instead."
+            )
         options.setdefault("positive", CRISIS)
         return compare(self.frame, TARGET, models, **split | options)
 
@@ -124,8 +126,8 @@ def prepare_crisis(
     labels = series[TARGET].iloc[window + horizon :]
     if not labels.loc[: table.index[last]].any():
         raise InputError(
-            f"'{price}' has no crisis to learn from up to {shown_time(table.index[last])}. Move "
-            "the cut-off later, or raise the quantile."
+            f"{quoted(price)} has no crisis to learn from up to {shown_time(table.index[last])}. "
+            "Move the cut-off later, or raise the quantile."
         )
     rows = features.iloc[:-horizon].set_axis(labels.index)
     rows = rows.assign(**{TARGET: np.where(labels, CRISIS, CALM)})

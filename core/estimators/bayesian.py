@@ -15,18 +15,18 @@ from ..encoding.dataset import Cases, Dataset
 from ..encoding.labels import match
 from ..encoding.variables import Categories
 from ..errors import InputError, InputWarning
-from ..files.origin import READING, Origin
 from ..network.graph import model_graph
 from ..network.network import Model
 from ..network.profile import Profile, ProfileSource
 from ..network.tables import NodeTable, family_table, prior_table
+from ..reading.wording import listed, quoted
 from .base import Classifier
+from .origin import Origin
 
 if TYPE_CHECKING:
     from ..questions.case import Case
     from ..questions.explanation import Explanation
     from ..questions.scoring import Scored
-    from ..reading import Table
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -81,12 +81,6 @@ class BayesClassifier(Classifier):
         names = pd.Index([item.name for item in self.schema_.fields], name="column")
         moved = pd.Series(self.profile_.importance, names, name="importance")
         return moved.sort_values(ascending=False, kind="stable")
-
-    def trained_on(self, table: "Table") -> Self:
-        """Record the training table's name and how it was read, for the saved model."""
-        found = table.options.model_dump(include=READING) | {"table": table.name}
-        self.origin_ = self.origin_.model_copy(update=found)
-        return self
 
     def what_if(self, case: "Case" = None) -> pd.Series:
         """The class probabilities for {column: value}, or a row. Other columns are not known."""
@@ -144,12 +138,8 @@ class BayesClassifier(Classifier):
     def answer(self, cases: Cases) -> tuple[Floats, pd.DataFrame]:
         """`probabilities` and `review` in one pass."""
         chances, impossible = self._posterior(cases)
-        return chances, self.review_cases(cases, impossible)
-
-    def review_cases(self, cases: Cases, impossible: Flags) -> pd.DataFrame:
-        return pd.DataFrame(
-            self._findings(cases, impossible), columns=["column", "problem", "labels", "rows"]
-        )
+        found = self._findings(cases, impossible)
+        return chances, pd.DataFrame(found, columns=["column", "problem", "labels", "rows"])
 
     def _findings(self, cases: Cases, impossible: Flags) -> list[tuple[Any, ...]]:
         found: list[tuple[Any, ...]] = []
@@ -169,15 +159,15 @@ class BayesClassifier(Classifier):
 
     def _remarks(self, cases: Cases, impossible: Flags) -> list[str]:
         findings = self._findings(cases, impossible)
-        absent = [f"'{column}'" for column, problem, _, _ in findings if problem == "absent"]
-        remarks = [f"Absent, so taken as not known: {_some(absent)}."] if absent else []
+        absent = [column for column, problem, _, _ in findings if problem == "absent"]
+        remarks = [f"Absent, so taken as not known: {listed(absent, 5)}."] if absent else []
         for column, problem, labels, rows in findings:
-            where = f"{len(rows):,} of the rows (positions {_some([str(row) for row in rows[:6]])})"
+            first = ", ".join(map(str, rows[:5])) + ", …" * (len(rows) > 5)
+            where = f"{len(rows):,} of the rows (positions {first})"
             if problem == "unseen label":
-                quoted = _some([f"'{label}'" for label in labels[:6]])
                 remarks.append(
-                    f"'{column}' has labels not seen in training ({quoted}), taken as not known "
-                    f"in {where}."
+                    f"{quoted(column)} has labels not seen in training ({listed(labels, 5)}), "
+                    f"taken as not known in {where}."
                 )
             elif problem == "impossible":
                 remarks.append(
@@ -187,5 +177,9 @@ class BayesClassifier(Classifier):
         return remarks
 
 
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:5]) + (", …" if len(items) > 5 else "")
+def fitted_bayesian(model: object, verb: str) -> BayesClassifier:
+    if not isinstance(model, BayesClassifier):
+        raise InputError(f"Only a Bayesian model can be {verb}, not a {type(model).__name__}.")
+    if not hasattr(model, "classes_"):
+        raise InputError(f"The model cannot be {verb} before it is fitted.")
+    return model

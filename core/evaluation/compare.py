@@ -14,9 +14,11 @@ from ..encoding.choices import ColumnChoices
 from ..errors import InputError
 from ..estimators.base import Classifier
 from ..estimators.baselines import Majority
+from ..reading.wording import fault, quoted
 from . import last_label
 from .comparison import Comparison
-from .experiment import Experiment, Progress
+from .costs import Costs
+from .experiment import Experiment, Progress, Run
 from .splits import Splitting
 
 # Keys of the catalogue and (name, estimator) pairs, or a mapping from names to either.
@@ -33,7 +35,7 @@ def compare(
     *,
     columns: ColumnChoices | None = None,
     priors: Mapping[Any, float] | None = None,
-    costs: Mapping[Any, Mapping[Any, float]] | None = None,
+    costs: Costs | None = None,
     threshold: float | None = None,
     metric: str | None = None,
     positive: Any = None,
@@ -54,22 +56,30 @@ def compare(
     try:
         plan = Splitting(folds=folds, seed=seed, **split)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from None
+        raise InputError(f"The setting {fault(error)}") from None
     experiment = Experiment(frame, target, plan, columns, test)
     estimators = named_models(experiment, models, balance=balance, priors=priors)
     if balance or priors:
         estimators = {
             key: _balanced(key, model, balance, priors) for key, model in estimators.items()
         }
-    runs: dict[str, Any] = {}
     comparison = Comparison(experiment, {}, None, positive, costs)  # refuses bad choices early
     if threshold is not None:
         if costs:
             raise InputError("Give either costs or a threshold, not both.")
         comparison = comparison.at_threshold(threshold)
-    comparison = replace(comparison, rank_by=metric)
-    for step in experiment.run(estimators, jobs):
+    return with_runs(replace(comparison, rank_by=metric), estimators, jobs, progress)
+
+
+def with_runs(
+    comparison: Comparison,
+    estimators: Mapping[str, Any],
+    jobs: int = -1,
+    progress: Callable[[Progress], object] | None = None,
+) -> Comparison:
+    """The comparison, holding the results of these models on its experiment."""
+    runs: dict[str, Run] = {}
+    for step in comparison.experiment.run(estimators, jobs):
         runs |= {run.key: run for run in step.finished}
         if progress:
             progress(step)
@@ -88,11 +98,11 @@ def named_models(experiment: Experiment, models: Models | None, **settings: Any)
     for item in items:
         key, model = item if isinstance(item, tuple) else (str(item), item)
         if str(key) in named and not isinstance(item, str):
-            raise InputError(f"Two models are named '{key}'. Give each a name of its own.")
+            raise InputError(f"Two models are named {quoted(key)}. Give each a name of its own.")
         if isinstance(model, str):
             model = make_model(model, **settings)
         elif not (hasattr(model, "__sklearn_tags__") and is_classifier(model)):
-            raise InputError(f"'{key}' is neither a model's key nor a classifier.")
+            raise InputError(f"{quoted(key)} is neither a model's key nor a classifier.")
         named[str(key)] = model
     if not named:
         raise InputError("There is no model to compare. Name at least one.")
@@ -107,8 +117,8 @@ def _balanced(key: str, model: Any, balance: Balance | None, priors: Any) -> Any
         return model
     if not isinstance(model, Classifier):
         raise InputError(
-            f"'{key}' is not a BayesLens model, so it cannot be rebalanced. Use its own class "
-            "weights."
+            f"{quoted(key)} is not a BayesLens model, so it cannot be rebalanced. Use its own "
+            "class weights."
         )
     if model.balance or model.priors:
         return model

@@ -4,26 +4,30 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from html import escape
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..catalogue import MODELS
 from ..errors import InputError
 from ..estimators.base import Classifier, decide
 from ..estimators.inputs import check_choice, class_position, cost_matrix
+from ..lookup import find_column
+from ..reading.wording import quoted
 from . import curves, last_label, learning, rows
 from .costs import Costs, cost_threshold, rarest, threshold_costs
-from .experiment import Experiment, Run, find_column
+from .experiment import Experiment, Run
 from .metrics import METRICS, Outcomes
 from .stability import REFITS, ArcStability, bootstrap_arcs
 from .verdict import BASELINES, Verdict, give_verdict
 
 # With two classes, the rarer of which has a smaller share than this, accuracy flatters.
 UNBALANCED_BELOW = 0.3
+_USUAL_METRICS = ["accuracy", "balanced_accuracy", "auc", "log_loss"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +69,7 @@ class Comparison:
         if self.rank_by:
             return self.rank_by
         # Without both classes among the test rows there is no AUC.
-        if self.unbalanced and np.ptp(self.experiment.truth[self.experiment.tested]):
+        if self.unbalanced and np.ptp(self.experiment.tested_truth):
             return "auc"
         return "cost" if self.costs else "accuracy"
 
@@ -74,6 +78,12 @@ class Comparison:
         """The keys of the metrics that apply."""
         absent = {"gini", "ks"} if len(self.classes) > 2 else set()
         return [key for key in METRICS if key not in absent and (key != "cost" or self.costs)]
+
+    @property
+    def main_metrics(self) -> list[str]:
+        """Those that a printed leaderboard has room for, the ranking one first."""
+        rest = ["cost", "accuracy", "auc"] if self.costs else _USUAL_METRICS
+        return list(dict.fromkeys([self.metric, *rest]))
 
     @cached_property
     def positive_position(self) -> int | None:
@@ -117,13 +127,9 @@ class Comparison:
         return list(dict.fromkeys(self.experiment.notes + notes))
 
     def title(self, key: str) -> str:
-        return (
-            MODELS[key].title
-            if key in MODELS
-            else last_label.TITLE
-            if key == last_label.KEY
-            else key
-        )
+        if key in MODELS:
+            return MODELS[key].title
+        return last_label.TITLE if key == last_label.KEY else key
 
     def model(self, key: str) -> Any:
         """The model fitted on all rows. A BayesLens model decides by the comparison's costs."""
@@ -135,25 +141,19 @@ class Comparison:
     def outcomes(self, key: str) -> Outcomes:
         """A model's out-of-fold predictions, in the order of `experiment.tested`."""
         if key not in self._kept:
-            run, truth = self._run(key), self.experiment.truth[self.experiment.tested]
-            decided = decide(
-                run.chances, self.classes, self.costs or getattr(run.estimator, "costs", None)
-            )
-            costs = cost_matrix(self.costs or {}, self.classes)
+            run, costs = self._run(key), cost_matrix(self.costs or {}, self.classes)
+            truth, decided = self.experiment.tested_truth, self._decided(run, run.chances)
             self._kept[key] = Outcomes(truth, decided, run.chances, self.positive_position, costs)
         outcomes: Outcomes = self._kept[key]
         return outcomes
 
     def fold_scores(self, key: str, metric: str) -> Floats:
         """The metric in each split; NaN where a split lacks the classes for it."""
-        if (key, "folds") not in self._kept:
-            spans = pairwise(self.experiment.bounds)
-            self._kept[key, "folds"] = [self.outcomes(key).take(slice(*span)) for span in spans]
-        if (key, metric) not in self._kept:
-            self._kept[key, metric] = np.array(
-                list(map(METRICS[metric].score, self._kept[key, "folds"]))
-            )
-        scores: Floats = self._kept[key, metric]
+        kept, name = self._store(key, metric), (key, metric, self.positive_position, "folds")
+        if name not in kept:
+            folds = (self.outcomes(key).take(slice(*at)) for at in pairwise(self.experiment.bounds))
+            kept[name] = np.array(list(map(METRICS[metric].score, folds)))
+        scores: Floats = kept[name]
         return scores
 
     def score(self, key: str, metric: str) -> float:
@@ -167,7 +167,13 @@ class Comparison:
             and not np.isnan(scores := self.fold_scores(key, metric)).any()
         ):
             return float(scores.mean())
-        return METRICS[metric].score(self.pooled(key, metric))
+        kept, name = self._store(key, metric), (key, metric, self.positive_position)
+        if name not in kept:
+            kept[name] = METRICS[metric].score(self.pooled(key, metric))
+        return float(kept[name])
+
+    def _store(self, key: str, metric: str) -> dict[Any, Any]:
+        return self._kept if METRICS[metric].of_decisions else self._run(key).kept
 
     def pooled(self, key: str, metric: str) -> Outcomes:
         outcomes = self.outcomes(key)
@@ -185,16 +191,30 @@ class Comparison:
             spread = self.fold_scores(key, "accuracy")
             scores[key] = {metric: self.score(key, metric) for metric in self.metrics} | {
                 "accuracy_std": spread.std(ddof=1) if len(spread) > 1 else np.nan,
-                "training_accuracy": run.training_accuracy,
+                "training_accuracy": self._training_accuracy(run),
                 "fit_seconds": run.fit_seconds,
             }
         return pd.DataFrame.from_dict(scores, orient="index").rename_axis("model")
 
     @property
+    def ranked(self) -> list[str]:
+        """The models' keys, best first."""
+        scores = pd.Series({key: self.score(key, self.metric) for key in self.runs}, dtype=float)
+        ascending = not METRICS[self.metric].higher_is_better
+        return list(scores.sort_values(ascending=ascending, kind="stable").index)
+
+    @property
     def leaderboard(self) -> pd.DataFrame:
         """The summary, best first."""
-        ascending = not METRICS[self.metric].higher_is_better
-        return self.summary.sort_values(self.metric, ascending=ascending, kind="stable")
+        return self.summary.loc[self.ranked]
+
+    def printed(self) -> pd.DataFrame:
+        """The leaderboard as text for people, with the titles of its models and main metrics."""
+        board = self.leaderboard
+        scores = {
+            METRICS[key].title: board[key].map(METRICS[key].show) for key in self.main_metrics
+        }
+        return pd.DataFrame({"Model": board.index.map(self.title)} | scores).rename_axis(None)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -284,14 +304,29 @@ class Comparison:
     def _run(self, key: str) -> Run:
         if key not in self.runs:
             raise InputError(
-                f"'{key}' is not in this comparison, which has: {', '.join(self.runs)}."
+                f"{quoted(key)} is not in this comparison, which has: {', '.join(self.runs)}."
             )
         return self.runs[key]
 
-    def _shown(self) -> pd.DataFrame:
-        columns = [self.metric, "accuracy", "balanced_accuracy", "auc", "log_loss", "brier"]
-        return self.leaderboard[list(dict.fromkeys(columns))].round(4)
+    def _decided(self, run: Run, chances: Floats) -> Ints:
+        return decide(chances, self.classes, self.costs or getattr(run.estimator, "costs", None))
+
+    def _training_accuracy(self, run: Run) -> float:
+        return float((self._decided(run, run.training_chances) == self.experiment.data.y).mean())
+
+    @property
+    def heading(self) -> str:
+        return f"Predicting {quoted(self.experiment.target)}, by {self.experiment.description}."
 
     def __repr__(self) -> str:
-        heading = f"Predicting '{self.experiment.target}', by {self.experiment.description}."
-        return "\n".join([heading, str(self.verdict), "", self._shown().to_string(), *self.notes])
+        board = self.printed().to_string()
+        return "\n".join([self.heading, str(self.verdict), "", board, *self.notes])
+
+    def _repr_html_(self) -> str:
+        above, below = (
+            "".join(f"<p>{escape(line)}</p>" for line in lines)
+            for lines in ([self.heading, *self.verdict.sentences], self.notes)
+        )
+        # The classes keep a notebook from reading the text between two $ signs as a formula.
+        board = self.printed().to_html()
+        return f'<div class="tex2jax_ignore mathjax_ignore">{above}{board}{below}</div>'

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,9 @@ from ..errors import InputError
 from ..estimators.base import Classifier
 from ..estimators.baselines import Majority
 from ..estimators.networks import AODE, PlainNetwork
+from ..lookup import find_column
 from ..parallel import run_tasks
+from ..reading.wording import quoted
 from .last_label import LastLabel
 from .splits import Splitting, random_splits, time_splits, time_steps
 
@@ -31,8 +33,10 @@ class Run:
     key: str
     estimator: Any  # fitted on all the rows
     chances: Floats  # (tested rows, classes), in the order of `Experiment.tested`
-    training_accuracy: float
+    training_chances: Floats  # of `estimator`, for the rows that it learned from
     fit_seconds: float  # the mean over the splits
+    # Scores that no decision changes, so that other costs need not work them out again.
+    kept: dict[Any, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -46,14 +50,14 @@ class Progress:
 @dataclass(frozen=True)
 class _Fitted:
     estimator: Any
-    chances: Floats | None
+    chances: Floats
     seconds: float
-    accuracy: float = np.nan
 
 
 class Experiment:
     """`splits` index the rows of `data` for training, and those of `asked` for testing: the same
-    rows, unless there is a separate `test` table. `frame` and `truth` describe the asked rows."""
+    rows, unless there is a separate `test` table. `frame` and `truth` describe the asked rows.
+    Classes are sorted, or if `ordered` keep the order of their column's categories."""
 
     def __init__(
         self,
@@ -62,6 +66,7 @@ class Experiment:
         plan: Splitting | None = None,
         columns: ColumnChoices | None = None,
         test: pd.DataFrame | None = None,
+        ordered: bool = False,
     ) -> None:
         self.plan = plan = plan or Splitting()
         if sum(way is not None for way in (test, plan.holdout, plan.time)) > 1 or (
@@ -78,7 +83,7 @@ class Experiment:
         if plan.repeats > 1 and (plan.holdout or plan.time or test is not None):
             raise InputError("Only cross-validation can be repeated. Leave out the repeats.")
         self.target = find_column(frame, target, "the class")
-        self._table, self._test = frame, test
+        self._table, self._test, self._ordered = frame, test, ordered
         self._choices = checked_choices(columns)
         for name in filter(None, (plan.group, plan.time)):
             # A date that the analyst chose to use may still give its month and weekday.
@@ -98,6 +103,7 @@ class Experiment:
         self.notes += notes
         self.asked = self._asked(self.data)
         self.tested: Ints = np.concatenate([test_rows for _, test_rows in self.splits])
+        self.tested_truth: Ints = self.truth[self.tested]
         self.bounds: Ints = np.cumsum([0, *(len(test_rows) for _, test_rows in self.splits)])
 
     @property
@@ -142,9 +148,13 @@ class Experiment:
         return lambda split: [fit.chances for fit in self._fit_all(prepared, split)]
 
     def _dataset(self, choices: Mapping[str, ColumnChoice]) -> tuple[Dataset, Ints]:
-        return make_dataset(
-            self._table.drop(columns=[self.target]), self._table[self.target], choices
-        )
+        labels = self._table[self.target]
+        data, rows = make_dataset(self._table.drop(columns=[self.target]), labels, choices)
+        if self._ordered:
+            order = np.argsort(labels.cat.categories.get_indexer(data.classes))
+            y = np.argsort(order).astype(np.uint16)[data.y]
+            data = replace(data, y=y, classes=data.classes[order])
+        return data, rows
 
     def data_for(self, model: Any) -> tuple[Dataset, Cases]:
         """The training rows and the asked rows, under the model's own choices for columns."""
@@ -185,11 +195,11 @@ class Experiment:
         )
         if not len(known) or (known < 0).any():
             cause = (
-                f"a class '{found[known.argmin()]}' that the training table lacks"
+                f"a class {quoted(found[known.argmin()])} that the training table lacks"
                 if len(known)
                 else "no row with a class"
             )
-            raise InputError(f"The test table has {cause}. Mend its column '{self.target}'.")
+            raise InputError(f"The test table has {cause}. Mend its column {quoted(self.target)}.")
         present = self.data.schema.locate(test.columns)
         if not present:
             raise InputError("The test table has none of the training table's columns.")
@@ -197,7 +207,9 @@ class Experiment:
         absent = dict.fromkeys(
             item.source for item in self.data.schema.fields if item.source not in present
         )
-        notes = [f"The test table lacks '{name}', which is taken as not known." for name in absent]
+        notes = [
+            f"The test table lacks {quoted(name)}, which is taken as not known." for name in absent
+        ]
         if len(self.frame) < len(test):
             notes.append(
                 f"Test rows without a class were set aside: {len(test) - len(self.frame):,}."
@@ -234,22 +246,8 @@ class Experiment:
                 seconds = time.perf_counter() - started
                 asked_frame = (self.frame if split else self._training_frame)[used].iloc[test]
                 chances = _foreign_chances(model, asked_frame, self.classes)
-            if split:
-                results.append(_Fitted(None, chances, seconds))
-            else:
-                results.append(
-                    _Fitted(model, None, seconds, float((chances.argmax(axis=1) == data.y).mean()))
-                )
+            results.append(_Fitted(None if split else model, chances, seconds))
         return results
-
-
-def find_column(frame: pd.DataFrame, name: object, purpose: str) -> Any:
-    """The column's name as the frame has it, forgiving letter case and spaces."""
-    position = match([str(name)], [str(column) for column in frame.columns])[0]
-    if position < 0:
-        listed = ", ".join(f"'{column}'" for column in frame.columns[:30])
-        raise InputError(f"There is no column '{name}' for {purpose}. The columns are: {listed}.")
-    return frame.columns[position]
 
 
 def _is_quick(model: Any) -> bool:
@@ -267,11 +265,6 @@ def _foreign_chances(model: Any, frame: pd.DataFrame, classes: np.ndarray[Any, A
 
 def _gather(key: str, fits: list[_Fitted]) -> Run:
     whole, *folds = fits
-    chances = np.concatenate([fold.chances for fold in folds if fold.chances is not None])
-    return Run(
-        key,
-        whole.estimator,
-        chances,
-        whole.accuracy,
-        float(np.mean([fold.seconds for fold in folds])),
-    )
+    chances = np.concatenate([fold.chances for fold in folds])
+    seconds = float(np.mean([fold.seconds for fold in folds]))
+    return Run(key, whole.estimator, chances, whole.chances, seconds)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -85,12 +86,14 @@ def _ks(outcomes: Outcomes) -> float:
     own, others = outcomes.sorted_chances(outcomes.positive or 0)
     if not (len(own) and len(others)):
         return np.nan
-    levels = np.concatenate([own, others])
-    below = (
-        own.searchsorted(levels, "right") / len(own),
-        others.searchsorted(levels, "right") / len(others),
+    # The gap is widest at a row of the smaller class, or just below one.
+    few, many = sorted((own, others), key=len)
+    sides: tuple[Literal["left", "right"], ...] = ("left", "right")
+    gaps = (
+        few.searchsorted(few, side) / len(few) - many.searchsorted(few, side) / len(many)
+        for side in sides
     )
-    return float(np.abs(below[0] - below[1]).max())
+    return float(max(np.abs(gap).max() for gap in gaps))
 
 
 def _log_loss(outcomes: Outcomes) -> float:
@@ -115,6 +118,7 @@ class Metric:
     percent: bool = False
     # It compares rows with each other, which is only fair among the rows of one fitted model.
     ranks_rows: bool = False
+    of_decisions: bool = True  # else of the probabilities alone, which no cost changes
 
     def show(self, value: float) -> str:
         return "–" if np.isnan(value) else f"{value:.1%}" if self.percent else f"{value:.3f}"
@@ -156,6 +160,7 @@ METRICS = {
         "is chance, 1 is perfect.",
         _auc,
         ranks_rows=True,
+        of_decisions=False,
     ),
     "log_loss": Metric(
         "Log loss",
@@ -163,18 +168,21 @@ METRICS = {
         "most.",
         _log_loss,
         higher_is_better=False,
+        of_decisions=False,
     ),
     "brier": Metric(
         "Brier",
         "The squared error of the probabilities, summed over classes. Lower is better.",
         _brier,
         higher_is_better=False,
+        of_decisions=False,
     ),
     "gini": Metric(
         "Gini",
         "AUC stretched so that 0 is chance and 1 is perfect.",
         lambda outcomes: 2 * _auc(outcomes) - 1,
         ranks_rows=True,
+        of_decisions=False,
     ),
     "ks": Metric(
         "KS",
@@ -182,6 +190,7 @@ METRICS = {
         "flagged.",
         _ks,
         ranks_rows=True,
+        of_decisions=False,
     ),
     "cost": Metric(
         "Expected cost",

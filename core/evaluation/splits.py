@@ -8,6 +8,7 @@ from ..arrays import Ints
 from ..encoding.folds import Split, deal, fold_splits
 from ..errors import InputError
 from ..reading import as_dates
+from ..reading.wording import quoted
 
 # In a smaller table, there are no more folds than rows in the second largest class.
 TINY_TABLE = 50
@@ -43,11 +44,12 @@ def random_splits(
     plan: Splitting, y: Ints, units: Ints | None
 ) -> tuple[list[Split], str, list[str]]:
     """The splits, a description of them, and notes."""
-    grouped = f", grouped by '{plan.group}'" if plan.group else ""
+    grouped = f", grouped by {quoted(plan.group)}" if plan.group else ""
     n_units = len(y) if units is None else len(np.unique(units))
     if n_units < 2:
         raise InputError(
-            f"'{plan.group}' has one group only, so nothing can be held out. Pick another column."
+            f"{quoted(plan.group)} has one group only, so nothing can be held out. Pick another "
+            "column."
         )
     if plan.holdout is not None:
         # Units are dealt one to a fold, class by class, and evenly spaced ones are tested.
@@ -80,8 +82,8 @@ def time_steps(column: pd.Series) -> tuple[Ints, pd.Index]:
     if times.isna().any():
         row = int(times.isna().to_numpy().argmax())
         raise InputError(
-            f"'{column.name}' cannot order the rows: {times.isna().sum():,} have no date, the "
-            f"first being row {row + 1}. Fill them in, or pick a column of dates or numbers."
+            f"{quoted(column.name)} cannot order the rows: {times.isna().sum():,} have no date, "
+            f"the first being row {row + 1}. Fill them in, or pick a column of dates or numbers."
         )
     steps, distinct = pd.factorize(times, sort=True)
     return steps, distinct
@@ -97,7 +99,8 @@ def last_training_step(distinct: pd.Index, cutoff: str | None) -> int:
         return int(distinct.searchsorted(float(cutoff), side="right")) - 1
     except (ValueError, TypeError, KeyError):
         raise InputError(
-            f"The cut-off '{cutoff}' cannot be read. Give it as, say, {shown_time(distinct[0])}."
+            f"The cut-off {quoted(cutoff)} cannot be read. Give it as, say, "
+            f"{shown_time(distinct[0])}."
         ) from None
 
 

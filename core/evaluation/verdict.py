@@ -6,6 +6,7 @@ blocks of test rows. Intervals are widened by Bonferroni's rule for the models i
 """
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,7 +60,7 @@ class Difference:
         return Difference(self.other, self.model, self.metric, -self.mean, -self.high, -self.low)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Verdict:
     best: str  # which model is best
     arcs: str | None = None  # whether learned arcs help, where both kinds of model ran
@@ -71,14 +72,14 @@ class Verdict:
     def sentences(self) -> list[str]:
         return [sentence for sentence in (self.baseline, self.best, self.arcs) if sentence]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(self.sentences)
 
 
 def give_verdict(comparison: "Comparison") -> Verdict:
     if reason := _too_little(comparison):
         return Verdict(f"No verdict: {reason}")
-    ranked = comparison.leaderboard.index.tolist()
+    ranked = comparison.ranked
     models = [key for key in ranked if key not in BASELINES]
     if len(ranked) < 2 or not models:
         return Verdict("No verdict: there is nothing to compare with. Add another model.")
@@ -138,8 +139,11 @@ def difference(
 
 def _jackknife(comparison: "Comparison", model: str, other: str, metric: str) -> tuple[float, int]:
     """The variance of a difference that comes from which rows were tested, and the block count."""
-    block = comparison.experiment.data.keep("test blocks", lambda: _blocks(comparison))
     first, second = comparison.pooled(model, metric), comparison.pooled(other, metric)
+    scored = attrgetter("decided" if METRICS[metric].of_decisions else "chances")
+    if np.array_equal(scored(first), scored(second)):  # as when hill climbing finds no arc
+        return 0.0, BLOCKS
+    block = comparison.experiment.data.keep("test blocks", lambda: _blocks(comparison))
     names, score = np.flatnonzero(np.bincount(block)), METRICS[metric].score
 
     def gaps(among: np.ufunc) -> Floats:
@@ -167,7 +171,7 @@ def _blocks(comparison: "Comparison") -> Ints:
 
 def _too_little(comparison: "Comparison") -> str | None:
     experiment = comparison.experiment
-    rows = np.unique(experiment.tested)
+    rows = np.flatnonzero(np.bincount(experiment.tested))
     if experiment.data.time_gap is not None and experiment.data.units is not None:
         rows = rows[np.argsort(experiment.data.units[rows], kind="stable")]
     truth = experiment.truth[rows]

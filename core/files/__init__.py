@@ -1,1 +1,1 @@
-"""What leaves the program: saved models, exports, scored files and reports."""
+"""What leaves the program: saved models, exports and scored files."""

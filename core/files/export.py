@@ -1,16 +1,15 @@
 """A model in other programs' formats. What a format cannot hold exactly is refused."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
 from ..encoding.labels import label_text
 from ..errors import InputError
-from ..estimators.bayesian import BayesClassifier
+from ..estimators.bayesian import BayesClassifier, fitted_bayesian
 from ..network.tables import NodeTable
 from .interchange import plain_nodes, to_bif, to_xdsl, to_xmlbif
-from .saving import fitted_bayesian
 from .spreadsheet import to_csv
 from .writing import PathLike, write_file
 
@@ -24,19 +23,13 @@ _PLAIN = (
 )
 
 
-def export(
-    model: BayesClassifier,
-    path: PathLike,
-    *,
-    plain: bool = False,
-    inputs: Iterable[PathLike | None] = (),
-) -> None:
+def export(model: BayesClassifier, path: PathLike, *, plain: bool = False) -> None:
     """Write a .bif, .xmlbif (or .xml), .xdsl, .dot or .csv file.
 
     `plain` takes a weighted model's network without its weights, which the first three lack.
     """
     ending = Path(path).suffix.lower().removeprefix(".")
-    write_file(path, exported(model, _OTHER_ENDINGS.get(ending, ending), plain=plain), inputs)
+    write_file(path, exported(model, _OTHER_ENDINGS.get(ending, ending), plain=plain))
 
 
 def exported(model: BayesClassifier, kind: str, *, plain: bool = False) -> bytes:

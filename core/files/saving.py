@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from .. import __version__
@@ -20,17 +21,17 @@ from ..encoding.labels import label_text
 from ..encoding.variables import Continuous, Discrete
 from ..errors import InputError
 from ..estimators.auto import AutoBayes
-from ..estimators.bayesian import BayesClassifier
+from ..estimators.bayesian import BayesClassifier, fitted_bayesian
 from ..estimators.ensemble import BayesEnsemble
 from ..estimators.inputs import cost_matrix
 from ..estimators.networks import AODE, KDB, TAN, HillClimbingBayes, NaiveBayes
+from ..estimators.origin import READING, Origin
 from ..network.network import Model
 from ..network.profile import Profile, ProfileSource
 from ..reading.wording import quoted
 from .model_format import FORMAT, VERSION, Damage, ModelFile, Target, require
-from .origin import READING, Origin
 from .saved_networks import NetworkLoader, dump_network, dump_variable, rises
-from .writing import PathLike, write_file
+from .writing import PathLike, read_start, write_file
 
 MAX_MODEL_BYTES = 500 * 2**20
 _MODELS: dict[str, type[BayesClassifier]] = {
@@ -39,27 +40,14 @@ _MODELS: dict[str, type[BayesClassifier]] = {
 }
 
 
-def save(model: BayesClassifier, path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
-    """Write the model as JSON, whole or not at all, and never over one of the `inputs`."""
-    write_file(path, to_json(model), inputs)
+def save(model: BayesClassifier, path: PathLike) -> None:
+    """Write the model as JSON, whole or not at all, and never over a table."""
+    write_file(path, to_json(model))
 
 
 def load(path: PathLike) -> BayesClassifier:
     """A saved model, which predicts as it did and can be questioned without its table."""
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(MAX_MODEL_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
-    return from_json(content, Path(path).name)
-
-
-def fitted_bayesian(model: object, verb: str) -> BayesClassifier:
-    if not isinstance(model, BayesClassifier):
-        raise InputError(f"Only a Bayesian model can be {verb}, not a {type(model).__name__}.")
-    if not hasattr(model, "classes_"):
-        raise InputError(f"The model cannot be {verb} before it is fitted.")
-    return model
+    return from_json(read_start(path, MAX_MODEL_BYTES + 1), Path(path).name)
 
 
 def to_json(model: BayesClassifier) -> str:
@@ -157,6 +145,7 @@ def _dump(model: BayesClassifier) -> dict[str, Any]:
 
 def _dump_labels(classes: np.ndarray[Any, Any]) -> dict[str, Any]:
     labels = plain((classes.astype(str) if classes.dtype.kind == "M" else classes).tolist())
+    labels = [str(label) if isinstance(label, pd.Interval) else label for label in labels]
     if strange := [label for label in labels if not isinstance(label, str | numbers.Real)]:
         raise InputError(
             f"The class {quoted(strange[0])} is a {type(strange[0]).__name__}, which a model file "

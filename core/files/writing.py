@@ -12,6 +12,20 @@ from ..errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+_NEVER_TABLES = {
+    ".json",
+    ".html",
+    ".htm",
+    ".bif",
+    ".xmlbif",
+    ".bifxml",
+    ".xml",
+    ".xdsl",
+    ".dot",
+    ".gv",
+}
+_TELLING_BYTES = 32
+
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path:
     """The file that `path` leads to. Call this before long work, to refuse a bad path early."""
@@ -46,8 +60,21 @@ def writing(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterator[
         draft.unlink(missing_ok=True)
 
 
-def write_file(
-    path: PathLike, content: str | bytes, inputs: Iterable[PathLike | None] = ()
-) -> None:
-    with writing(path, inputs) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+def write_file(path: PathLike, content: str | bytes) -> None:
+    """Write a model, an export, a report or settings. A file that could be someone's table is
+    replaced only if it starts as the new one does, as an earlier export to CSV would."""
+    content = content.encode() if isinstance(content, str) else content
+    target = check_output(path)
+    could_be_table = target.exists() and target.suffix.lower() not in _NEVER_TABLES
+    if could_be_table and not content.startswith(read_start(target, _TELLING_BYTES)):
+        raise InputError(f"{path} holds something else, which would be lost. Give another name.")
+    with writing(path) as file:
+        file.write(content)
+
+
+def read_start(path: PathLike, most_bytes: int) -> bytes:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            return file.read(most_bytes)
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None

@@ -18,6 +18,8 @@ from ..errors import InputError
 from ..estimators.base import Classifier, decide
 from ..estimators.bayesian import BayesClassifier
 from ..estimators.knn import KNN
+from ..evaluation.costs import Costs
+from ..reading.wording import quoted
 from ..structure.scores import Scorer
 
 STEPS = 120
@@ -27,7 +29,6 @@ MAX_LABELS = 30
 MAX_POINTS = 600
 OUTLYING_SHARE = 0.002  # of the rows at either end, which would squash the rest
 Held = Mapping[str, float | str | None]
-Costs = Mapping[Any, Mapping[Any, float]] | None  # by default the model's own
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def typical_values(data: Dataset) -> dict[str, float | str]:
 
 
 def refitted_boundary(
-    model: Classifier, data: Dataset, x: str, y: str, costs: Costs = None
+    model: Classifier, data: Dataset, x: str, y: str, costs: Costs | None = None
 ) -> Boundary:
     """Of a copy of the model that has seen only these two columns."""
     places = _places(data, x, y)
@@ -120,7 +121,12 @@ def refitted_boundary(
 
 
 def sliced_boundary(
-    model: Classifier, data: Dataset, x: str, y: str, held: Held | None = None, costs: Costs = None
+    model: Classifier,
+    data: Dataset,
+    x: str,
+    y: str,
+    held: Held | None = None,
+    costs: Costs | None = None,
 ) -> Boundary:
     """Of a model fitted on `data`, with its other columns at their typical values, or at those
     in `held`. Text, and a column held at None, is not known."""
@@ -146,7 +152,7 @@ def sliced_boundary(
     placed = {"x": across.positions(columns[0]), "y": up.positions(columns[1]), "truth": data.y}
     points = pd.DataFrame(placed).dropna()
     if points.empty:
-        raise InputError(f"No row has both '{x}' and '{y}'. Choose other columns.")
+        raise InputError(f"No row has both {quoted(x)} and {quoted(y)}. Choose other columns.")
     points = points.sample(min(MAX_POINTS, len(points)), random_state=0)
     points["decided"] = ask(points["x"].to_numpy(), points["y"].to_numpy())[1]
     return Boundary(across, up, model.classes_, decided, chance, lines, points, is_slice=True)
@@ -159,10 +165,12 @@ def _places(data: Dataset, x: str, y: str) -> list[int]:
         if isinstance(column, Labels | Numbers)
     }
     if x == y:
-        raise InputError(f"Both axes are '{x}'. Choose two different columns.")
+        raise InputError(f"Both axes are {quoted(x)}. Choose two different columns.")
     for name in (x, y):
         if name not in places:
-            raise InputError(f"'{name}' is not a number or category in use. Choose another axis.")
+            raise InputError(
+                f"{quoted(name)} is not a number or category in use. Choose another axis."
+            )
     return [places[x], places[y]]
 
 

@@ -5,7 +5,7 @@ Each step is a difference between two predictions, so the steps add up exactly.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,6 @@ from ..estimators.inputs import class_position
 from ..network.steps import BLOCK_CELLS, answers_by_step
 from ..reading.wording import quoted
 from .case import Case, case_notes, cell_texts, read_case
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
 
 SMALLEST_REASON = 0.0005  # a step that would show as 0.0 points is no reason
 
@@ -69,11 +66,6 @@ class Explanation:
             if reasons := list(map(reason, chosen.index, chosen["value"], chosen["change"])):
                 told.append(f"{opening}: {'; '.join(reasons)}.")
         return told
-
-    def figure(self, label: Any = None) -> "go.Figure":
-        from ..figures.answers import waterfall_figure
-
-        return waterfall_figure(self, label)
 
     def __repr__(self) -> str:
         table = [] if not self.columns else ["", self.steps().round(4).to_string()]

@@ -20,8 +20,8 @@ from ..errors import InputError
 from ..estimators.base import decide
 from ..estimators.bayesian import BayesClassifier
 from ..estimators.inputs import check_count
+from ..estimators.origin import READING
 from ..evaluation.metrics import METRICS
-from ..files.origin import READING
 from ..files.scored import sheet_writer
 from ..files.spreadsheet import defused_note
 from ..files.writing import writing

@@ -16,7 +16,7 @@ from ..encoding.encoded import Encoded, encode_training
 from ..encoding.fields import Field
 from ..encoding.variables import Bins, Discrete
 from ..errors import InputError
-from ..evaluation.experiment import find_column
+from ..lookup import find_column
 from ..reading.wording import counted, listed, quoted
 from .evidence import class_counts, dependence_given_class, rank_columns, weights_of_evidence
 from .findings import Finding, find_warnings

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError, fie
 from ..errors import InputError
 from .dates import DateOrder
 from .numbers import Decimal
+from .wording import fault
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 
@@ -65,11 +66,6 @@ def checked_options(given: dict[str, Any]) -> ReadOptions:
     try:
         return ReadOptions(**given)
     except ValidationError as error:
-        fault = error.errors()[0]
-        mend = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "extra_forbidden":
-            mend = f"the options are {', '.join(ReadOptions.model_fields)}"
-        raise InputError(
-            f"The reading option {fault['loc'][0]} cannot be {fault['input']!r}: "
-            f"{mend[0].lower()}{mend[1:]}."
-        ) from None
+        known = ReadOptions.model_fields
+        offered = f" The options are {', '.join(known)}." if given.keys() - known else ""
+        raise InputError(f"The reading option {fault(error)}{offered}") from None

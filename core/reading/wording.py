@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from pydantic import ValidationError
+
 _LONGEST = 60
 
 
@@ -18,3 +20,15 @@ def listed(values: Iterable[object], most: int = 4) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def fault(error: ValidationError) -> str:
+    """The first choice that was refused, and why."""
+    first = error.errors()[0]
+    place = quoted(
+        ".".join(part for part in first["loc"] if isinstance(part, str) and "[" not in part)
+    )
+    if first["type"] == "extra_forbidden":
+        return f"{place} is not one that BayesLens knows. Check its spelling."
+    mend = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{place} cannot be {quoted(first['input'])}: {mend}."

@@ -5,7 +5,7 @@ import streamlit as st
 from bayeslens.encoding.labels import label_text
 from bayeslens.errors import InputError
 from bayeslens.estimators.bayesian import BayesClassifier
-from bayeslens.figures.answers import chances_figure, next_columns_figure
+from bayeslens.figures.answers import chances_figure, next_columns_figure, waterfall_figure
 from bayeslens.questions.arithmetic import is_one_product, work_out
 from bayeslens.questions.explanation import Explanation, percent
 from bayeslens.reading import Table
@@ -69,7 +69,7 @@ def _why(used: InUse, explanation: Explanation) -> None:
         )
         return
     st.markdown(show.literal(" ".join(explanation.sentences(label, most=2)[1:])))
-    show.figure(explanation.figure(label), "why")
+    show.figure(waterfall_figure(explanation, label), "why")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             "Class to explain",

@@ -11,9 +11,9 @@ from bayeslens.dashboard.data_page.surveying import survey
 from bayeslens.dashboard.in_use import InUse
 from bayeslens.errors import InputError
 from bayeslens.files.export import NETWORK_FORMATS, exported
-from bayeslens.files.report import report_html
 from bayeslens.files.saving import to_json
-from bayeslens.files.script import model_script, table_script
+from bayeslens.reports.report import report_html
+from bayeslens.reports.script import model_script, table_script
 
 FORMATS = {
     "bif": "Network as BIF (pgmpy, pyAgrum)",

@@ -123,7 +123,7 @@ def test_an_indicator_named_like_the_label_stays_a_feature(prices):
         (lambda frame: pd.concat([frame, frame[5:6]]), {}, "1960-06-01 more than once"),
         (lambda frame: frame.assign(index=frame["regime"]), {}, "does not hold numbers"),
         (lambda frame: frame.assign(index=np.arange(1.0, 721)), {}, "no crisis to learn from"),
-        (lambda frame: frame.assign(bank=5.0), {}, "'bank' has no changing price"),
+        (lambda frame: frame.assign(bank=5.0), {}, "“bank” has no changing price"),
         (lambda frame: frame[:20], {}, "too few"),
         (lambda frame: frame, {"cutoff": "1960"}, "too few rows to train"),
         (lambda frame: frame, {"cutoff": "2030"}, "too few rows to test"),

@@ -112,7 +112,7 @@ def test_the_script_gives_the_numbers_on_screen(app, tmp_path, monkeypatch, caps
     assert len(made["result"].runs) == len(board)
     assert made["case"]["duration"] == 40
     explanation = made["model"].explain(made["case"])
-    assert list(explanation.figure().data[2].text) == bars["data"][2]["text"]
+    assert list(bl.plot_explanation(explanation).data[2].text) == bars["data"][2]["text"]
     assert f"ends at {headline.split()[-1]}" in capsys.readouterr().out
 
 

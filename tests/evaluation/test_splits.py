@@ -134,14 +134,14 @@ def test_a_class_of_one_row_and_one_of_two_survive_ten_folds(loans):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"folds": 1}, "folds is 1"),
+        ({"folds": 1}, "“folds” cannot be “1”"),
         ({"holdout": 0.2, "time": "day"}, "one way"),
         ({"holdout": 0.2, "repeats": 3}, "repeated"),
         ({"cutoff": "2020-03"}, "time column"),
         ({"time": "home"}, "cannot order"),
         ({"time": "day", "cutoff": "2031"}, "no rows to test"),
         ({"time": "day", "cutoff": "soon"}, "cannot be read"),
-        ({"group": "nope"}, "no column 'nope'"),
+        ({"group": "nope"}, "no column “nope”"),
         ({"positive": "early"}, "no class 'early'"),
         ({"metric": "luck"}, "luck"),
         ({"threshold": 20}, "between 0 and 1"),

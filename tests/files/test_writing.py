@@ -26,8 +26,8 @@ def test_an_input_is_never_written_over_under_any_name(tmp_path):
     (source := tmp_path / "in.csv").write_text("rows")
     (link := tmp_path / "link.csv").symlink_to(source)
     for path in (source, link):
-        with pytest.raises(InputError, match="also an input"):
-            write_file(path, "scores", inputs=[None, source])
+        with pytest.raises(InputError, match="also an input"), writing(path, [None, source]):
+            pass
     assert source.read_text() == "rows"
 
 

@@ -40,7 +40,7 @@ def test_unseen_labels_and_absent_columns_are_reported(bayesian, mixed):
     assert found.loc["colour", "labels"] == ("green",)
     assert found.loc["colour", "rows"].tolist() == [1]
     assert found.loc["age", "problem"] == "absent"
-    with pytest.warns(bl.InputWarning, match="'colour'.*'green'"):
+    with pytest.warns(bl.InputWarning, match="“colour”.*“green”"):
         bayesian.predict(asked)
 
 

@@ -116,7 +116,7 @@ def test_the_waterfall_joins_up_and_keeps_text_as_text():
     random = np.random.default_rng(0)
     X = pd.DataFrame(random.choice(["<b>x</b>", "y"], (80, 30))).add_prefix("c")
     explanation = bl.NaiveBayes().fit(X, random.choice(list("abc"), 80)).explain(X.iloc[0])
-    figure = explanation.figure("b")
+    figure = bl.plot_explanation(explanation, "b")
     bars = figure.data[0]
     starts = np.array(bars.base, float)
     np.testing.assert_allclose((starts + bars.x)[:-2], starts[1:-1])

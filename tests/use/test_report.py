@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 
 import bayeslens as bl
 from bayeslens.cli import main
-from bayeslens.files.report import report_html
+from bayeslens.reports.report import report_html
 
 LABELS = ["</script><img src=x>", ">50K"]
 

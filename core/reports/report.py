@@ -28,12 +28,12 @@ from ..figures.boundary import boundary_figure
 from ..figures.comparison import confusion_figure, leaderboard_figure
 from ..figures.network import network_figure
 from ..figures.style import PLOTLY_CONFIG
+from ..files.writing import PathLike, write_file
 from ..network.tables import THIN_ROWS, NodeTable, telling_words
 from ..questions import boundary
 from ..questions.findings import Finding
 from ..reading import Table
 from .script import recipe
-from .writing import PathLike, write_file
 
 WIDTH = 700  # pixels, which fit both A4 and letter paper
 MAX_TABLES, MAX_ROWS, MAX_STATES, MAX_NODES, ARCS_PER_NODE = 12, 16, 8, 40, 2
@@ -57,11 +57,10 @@ def report(
     model: str | None = None,
     table: Table | None = None,
     warnings: Iterable[Finding] = (),
-    inputs: Iterable[PathLike | None] = (),
 ) -> None:
     """`model` is the key of the model to show in detail: by default the best single network.
     With the `table`, the report also names the file and says how it was read."""
-    write_file(path, report_html(comparison, model, table, warnings), inputs)
+    write_file(path, report_html(comparison, model, table, warnings))
 
 
 def report_html(
@@ -73,11 +72,7 @@ def report_html(
     experiment, key = comparison.experiment, key or _most_readable(comparison)
     confusion = confusion_figure(comparison, key)  # refuses a key that was not compared
     model, data = comparison.runs[key].estimator, experiment.data
-    metrics = dict.fromkeys([comparison.metric, "accuracy", "balanced_accuracy", "auc", "log_loss"])
-    board = [
-        [comparison.title(name), *(METRICS[metric].show(scores[metric]) for metric in metrics)]
-        for name, scores in comparison.leaderboard.iterrows()
-    ]
+    board = comparison.printed()
     classes = [
         [label_text(label), f"{count:,}", f"{count / len(data):.1%}"]
         for label, count in zip(data.classes, data.class_counts, strict=True)
@@ -101,8 +96,8 @@ def report_html(
         comparison=comparison,
         table=table,
         warnings=[found for found in warnings if found.kind != "identifier"],  # see "Not used"
-        metrics=[METRICS[metric] for metric in metrics],
-        board=Grid(["Model", *(METRICS[metric].title for metric in metrics)], board),
+        metrics=[METRICS[metric] for metric in comparison.main_metrics],
+        board=Grid(board.columns.tolist(), board.to_numpy().tolist()),
         leaderboard=leaderboard_figure(comparison, key),
         classes=Grid([data.schema.target, "Rows", "Share"], classes),
         roles=roles,

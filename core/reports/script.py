@@ -6,8 +6,8 @@ from typing import Any
 
 from ..catalogue import MODELS
 from ..estimators.base import Classifier
+from ..files.saving import plain
 from ..settings import Settings
-from .saving import plain
 
 _WIDTH = 84
 

@@ -1,0 +1,20 @@
+"""Finding the column that a person named."""
+
+from typing import Any
+
+import pandas as pd
+
+from .encoding.labels import match
+from .errors import InputError
+from .reading.wording import listed, quoted
+
+
+def find_column(frame: pd.DataFrame, name: object, purpose: str) -> Any:
+    """The column's name as the frame has it, forgiving letter case and spaces."""
+    position = match([str(name)], [str(column) for column in frame.columns])[0]
+    if position < 0:
+        raise InputError(
+            f"There is no column {quoted(name)} for {purpose}. "
+            f"Choose from {listed(frame.columns, 30)}."
+        )
+    return frame.columns[position]
