@@ -3,17 +3,34 @@
 import os
 import subprocess
 import sys
+import time
 from importlib.resources import files
 from pathlib import Path
 
 # Streamlit asks an outside service for this machine's public address whenever a page from another
 # origin tries to connect. No setting turns that off, so the server starts without the look-up.
 _STREAMLIT = """\
+import threading
+from bayeslens.launch import warm_up
 from streamlit import net_util
 from streamlit.web import cli
 net_util.get_external_ip = lambda: None
+threading.Thread(target=warm_up, daemon=True).start()
 cli.main(prog_name="streamlit")
 """
+
+
+def warm_up() -> None:
+    """Import the models and load their kernels while the browser is still opening."""
+    time.sleep(0.3)  # the server gets to listen first
+    from .evaluation.compare import compare
+
+    import pandas as pd  # isort: skip
+
+    rows = range(60)
+    columns = {"size": [row**0.5 for row in rows], "kind": [f"k{row % 3}" for row in rows]}
+    frame = pd.DataFrame(columns | {"class": [row % 3 == 0 for row in rows]})
+    compare(frame, "class", folds=2, jobs=1)
 
 
 def launch(streamlit_flags: list[str]) -> None:

@@ -1,5 +1,8 @@
 """The router. A page is a script in views/ and a line in PAGES."""
 
+import importlib
+import sys
+
 import streamlit as st
 
 PAGES = [
@@ -25,6 +28,7 @@ STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-left: 2.5rem; padding-right: 2.5rem; }
 .js-plotly-plot .textpoint text { fill: currentColor !important; }
 .st-key-network-panes > * > * > [data-testid="stColumn"] { min-width: min(600px, 100%); }
+:has(> .st-key-preload) { position: absolute; visibility: hidden; pointer-events: none; }
 </style>"""
 
 st.set_page_config(page_title="BayesLens", page_icon=ICON, layout="wide", initial_sidebar_state=270)
@@ -35,8 +39,15 @@ is_lesson = page.title == "Learn"  # a lesson brings its own table, and needs th
 
 # Imported only now, so that the visitor sees something while pandas and scikit-learn load.
 with st.empty() if is_lesson else st.sidebar, st.spinner("Starting BayesLens…"):
+    is_first_run = "bayeslens.dashboard.workspace" not in sys.modules
+    importlib.import_module("bayeslens.evaluation.compare")  # waits for the launcher's own import
     from bayeslens.dashboard import in_use, links, sidebar, workspace
     from bayeslens.dashboard.data_page import target
+
+# An unseen chart has the browser fetch plotly while the first result is still being computed.
+preload = st.container(key="preload").empty()
+if is_first_run:
+    preload.plotly_chart({"data": [{"type": "scatter"}]})
 
 with workspace.page_run():
     if not is_lesson and not in_use.takes_sidebar(page.title):
@@ -45,3 +56,4 @@ with workspace.page_run():
         links.offer(workspace.current())
     with target.messages(workspace.current()):
         page.run()
+preload.empty()

@@ -21,7 +21,12 @@ REPEATS = 5
 WATCH = """() => {
     window.began = window.changed = performance.now();
     if (window.watching) return;
-    window.watching = new MutationObserver(() => window.changed = performance.now());
+    window.watching = new MutationObserver(changes => {
+        // A grid is painted at once, and writes its cells out for screen readers later.
+        if (changes.some(({target}) => !target.parentElement?.closest('canvas')
+                                       && target.nodeName != 'CANVAS'))
+            window.changed = performance.now();
+    });
     watching.observe(document.querySelector('[data-testid=stAppViewContainer]'),
                      {subtree: true, childList: true, characterData: true});
     for (const kind of ['click', 'mouseup', 'keydown'])
@@ -31,6 +36,7 @@ SETTLED = """() => performance.now() - window.changed > 700
     && !document.querySelector('[data-testid=stProgress]')
     && document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'"""
 RANKED = """rows => document.body.textContent.includes(rows + ' rows')
+    && window.scores != document.querySelector('[data-testid=stDataFrame] tbody')?.textContent
     && [...document.querySelectorAll('[data-testid=stDataFrame] td')]
         .some(cell => cell.textContent == 'Hill climbing')"""
 
@@ -47,7 +53,7 @@ def visit(browser: Browser, server: Server) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.set_default_timeout(60_000)
     page.goto(f"http://{server.address}")
-    page.locator(".js-plotly-plot .main-svg").first.wait_for()
+    page.locator(".js-plotly-plot .main-svg .point").first.wait_for()
     return page
 
 
@@ -82,6 +88,9 @@ def launching(folder: Path) -> Iterator[Result]:
 
 def upload(page: Page, path: Path, rows: int) -> float:
     """Seconds until the leaderboard has hill climbing, which finishes with naive Bayes and TAN."""
+    page.evaluate(
+        "window.scores = document.querySelector('[data-testid=stDataFrame] tbody').textContent"
+    )
     start = time.perf_counter()
     page.get_by_test_id("stSidebar").locator("input[type=file]").first.set_input_files(path)
     page.wait_for_function(RANKED, arg=f"{rows:,}", polling=20)

@@ -113,7 +113,8 @@ def attend(server: Server, together: Barrier, number: int) -> list[tuple[str, fl
 def classroom(folder: Path) -> Iterator[Result]:
     with serving() as server:
         process = psutil.Process(server.pid)
-        attend(server, Barrier(1), 0)
+        for _ in range(2):  # the first run of all draws a chart with no result in it
+            attend(server, Barrier(1), 0)
         yield Result(
             "Classroom, server memory before", process.memory_info().rss / 2**20, unit="MB"
         )

@@ -40,7 +40,9 @@ def serving(minimal: bool = False, first_launch: bool = False) -> Iterator[Serve
         command += ["--browser.gatherUsageStats=false", "--server.disconnectedSessionTTL=1"]
         environment = os.environ | ({"NUMBA_CACHE_DIR": folder} if first_launch else {})
         launched = time.perf_counter()
-        with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as process:
             try:
                 while process.poll() is None and not _listens(port):
                     time.sleep(0.01)

@@ -1,20 +1,24 @@
 """Decision regions, shaded by probability, with their borders and the training rows."""
 
+import base64
+import io
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from PIL import Image
 from scipy.ndimage import distance_transform_edt
 
 from ..encoding.labels import label_text
 from ..questions.boundary import Axis, Boundary
 from ..seeds import seeded
-from .style import NEUTRAL, base_layout, class_colours, escape, shorten, ticks, translucent
+from .style import NEUTRAL, base_layout, class_colours, escape, shorten, ticks
 
 SHADES = 32
+PIXELS = 400
 _PLATE = "rgba(255,255,255,0.75)"
 PALEST, DEEPEST = 0.04, 0.42
-HOVER_STEPS = 40
+HOVER_STEPS = 24
 MAX_LEGEND = 10  # more classes would crowd out the plot, whose regions carry their names
 
 
@@ -32,7 +36,7 @@ def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> g
         "hoverinfo": "skip",
         "showlegend": False,
     }
-    traces = [_regions(boundary, colours), _notes(boundary, names), borders]
+    traces = [_notes(boundary, names), borders]
     kind = "A slice of the full model" if boundary.is_slice else "Refitted on these two columns"
     text = f'{escape(title)}<br><span style="font-size:13px;font-weight:400">{kind}</span>'
     heading = {"text": text if title else kind, "x": 0, "font": {"size": 15}}
@@ -46,13 +50,16 @@ def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> g
         legend=legend | {"itemclick": False, "itemdoubleclick": False},
         showlegend=len(names) <= MAX_LEGEND,
         annotations=_region_names(boundary, names),
+        images=[_regions(boundary, colours)],
         hovermode="closest",
     )
     return go.Figure([*traces, *_points(boundary, names, colours)], layout)
 
 
-def _edges(axis: Axis) -> np.ndarray[Any, Any]:
-    return np.concatenate([axis.grid[:1], (axis.grid[:-1] + axis.grid[1:]) / 2, axis.grid[-1:]])
+def _nearest(axis: Axis, shares: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    """The places on the grid that lie these shares of the way along it."""
+    edges = (axis.grid[:-1] + axis.grid[1:]) / 2
+    return np.searchsorted(edges, axis.grid[0] + shares * np.ptp(axis.grid))
 
 
 def _axis(axis: Axis) -> dict[str, Any]:
@@ -63,24 +70,23 @@ def _axis(axis: Axis) -> dict[str, Any]:
 
 
 def _regions(boundary: Boundary, colours: list[str]) -> dict[str, Any]:
-    """One heatmap for any number of classes: each has a band of the colour scale to itself."""
+    """A picture behind the plot, which a browser paints far quicker than an uneven heatmap."""
     even = 1 / len(colours)
-    shade = ((boundary.chance - even) / (1 - even)).clip(0, 1) * (SHADES - 2) + 1
-    scale = [
-        [(place + end) / len(colours), translucent(colour, opacity)]
-        for place, colour in enumerate(colours)
-        for end, opacity in enumerate([PALEST, DEEPEST])
-    ]
+    shade = (((boundary.chance - even) / (1 - even)).clip(0, 1) * SHADES).round() / SHADES
+    palette = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
+    cells = np.dstack([palette[boundary.decided], 255 * (PALEST + (DEEPEST - PALEST) * shade)])
+    across, up = (
+        _nearest(axis, (np.arange(PIXELS) + 0.5) / PIXELS) for axis in (boundary.x, boundary.y)
+    )
+    picture = io.BytesIO()
+    Image.fromarray(cells.astype(np.uint8)[up[::-1]][:, across]).save(
+        picture, "png", compress_level=1
+    )
+    x, y = boundary.x.grid, boundary.y.grid
     return {
-        "type": "heatmap",
-        "x": _edges(boundary.x),
-        "y": _edges(boundary.y),
-        "z": (boundary.decided * SHADES + shade.round()).astype(np.uint16),
-        "zmin": 0,
-        "zmax": len(colours) * SHADES,
-        "colorscale": scale,
-        "showscale": False,
-        "hoverinfo": "skip",
+        "source": f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}",
+        **{"xref": "x", "x": x[0], "sizex": x[-1] - x[0], "sizing": "stretch"},
+        **{"yref": "y", "y": y[-1], "sizey": y[-1] - y[0], "layer": "below"},
     }
 
 
@@ -132,8 +138,14 @@ def _points(boundary: Boundary, names: list[str], colours: list[str]) -> list[di
     rim = {"color": "rgba(255,255,255,0.7)", "width": 0.6}
     truth = points["truth"].to_numpy()
     # One trace in the sample's random order, so that no class is always painted over another.
-    marker = {"color": [colours[place] for place in truth], "size": size, "line": rim}
-    notes = [f"A row of <b>{names[place]}</b>" for place in truth]
+    scale = [
+        [(place + end) / len(colours), colour]
+        for place, colour in enumerate(colours)
+        for end in (0, 1)
+    ]
+    painted = {"color": truth, "colorscale": scale, "cmin": -0.5, "cmax": len(colours) - 0.5}
+    marker = painted | {"size": size, "line": rim}
+    notes = np.array([f"A row of <b>{name}</b>" for name in names], object)[truth]
     dots = {"type": "scatter", "mode": "markers", "hoverinfo": "text"}
     keys: list[dict[str, Any]] = [
         {"x": [None], "y": [None], "name": name, "marker": {"color": colour, "size": 10}}

@@ -1,11 +1,16 @@
+import base64
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from bayeslens import InputError, make_model
 from bayeslens.catalogue import MODELS
 from bayeslens.encoding.dataset import make_dataset
-from bayeslens.figures.boundary import SHADES, boundary_figure
+from bayeslens.figures.boundary import boundary_figure
+from bayeslens.figures.style import class_colours
 from bayeslens.questions.boundary import refitted_boundary, sliced_boundary, typical_values
 
 
@@ -36,6 +41,18 @@ def rows_at(boundary, x, y, **held):
     return pd.DataFrame(axes | held)
 
 
+def painted_as_predicted(figure, boundary, model):
+    """The share of the picture that has the colour of the class which `predict` gives there."""
+    picture = figure.layout.images[0]
+    pixels = np.array(Image.open(io.BytesIO(base64.b64decode(picture.source.split(",")[1]))))
+    along = (np.arange(len(pixels)) + 0.5)[::7] / len(pixels)
+    spots = np.meshgrid(picture.x + along * picture.sizex, picture.y - along * picture.sizey)
+    colours = class_colours(boundary.classes)
+    expected = [colours[label] for label in model.predict(rows_at(boundary, *spots))]
+    found = [f"#{bytes(pixel[:3]).hex().upper()}" for pixel in pixels[::7, ::7].reshape(-1, 4)]
+    return np.mean(np.array(found) == expected)
+
+
 @pytest.mark.parametrize("key", MODELS)
 @pytest.mark.parametrize("up", ["v", "kind"])
 def test_each_region_is_what_predict_gives_there(frame, key, up):
@@ -43,8 +60,8 @@ def test_each_region_is_what_predict_gives_there(frame, key, up):
     model = make_model(key).fit(frame[["u", up]], frame["class"])
     grid = rows_at(boundary, *np.meshgrid(boundary.x.grid, boundary.y.grid))
     figure = boundary_figure(boundary)
-    painted = boundary.classes[np.ravel(figure.data[0].z) // SHADES]
-    assert (painted == model.predict(grid)).all()
+    assert (boundary.classes[boundary.decided.ravel()] == model.predict(grid)).all()
+    assert painted_as_predicted(figure, boundary, model) > 0.99  # pixels on a border may differ
     assert boundary.chance.ravel() == pytest.approx(model.predict_proba(grid).max(axis=1))
     assert figure.layout.annotations
     for name in figure.layout.annotations:
