@@ -11,6 +11,10 @@ from .reading.wording import listed, quoted
 
 def find_column(frame: pd.DataFrame, name: object, purpose: str) -> Any:
     """The column's name as the frame has it, forgiving letter case and spaces."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"Give a DataFrame, such as read_table(path).frame, not a {type(frame).__name__}."
+        )
     position = match([str(name)], [str(column) for column in frame.columns])[0]
     if position < 0:
         raise InputError(

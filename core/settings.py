@@ -65,6 +65,10 @@ class Settings(_Choices):
     def _in_order(cls, cuts: tuple[float, ...] | None) -> tuple[float, ...] | None:
         return tuple(sorted(set(cuts))) if cuts else None
 
+    def __repr__(self) -> str:
+        chosen = self.model_dump(mode="json", exclude_defaults=True)
+        return f"Settings({', '.join(f'{key}={value!r}' for key, value in chosen.items())})"
+
     def choice(self, column: str) -> ColumnChoice:
         return self.columns.get(column, _NO_CHOICE)
 

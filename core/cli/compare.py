@@ -38,7 +38,6 @@ def compare(
     """Test models on the same splits of a table, and say which is best."""
     from .. import analysis
     from ..files.writing import check_output
-    from ..reading.wording import quoted
     from .loading import load
     from .printing import progress_bar, say
 
@@ -62,9 +61,6 @@ def compare(
     notes = [*table.notes, *result.notes]
     if held_out:
         notes += [f"In {held_out.name}: {note}" for note in held_out.notes]
-    if settings.target is None:
-        guessed = quoted(result.experiment.target)
-        notes.insert(0, f"The class was guessed to be {guessed}. Name another with --target.")
     warnings = analysis.survey(table, settings, result.experiment).warnings
     if report:
         from ..reports.report import report as write_report

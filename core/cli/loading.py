@@ -58,6 +58,9 @@ def load(
     if columns.class_cuts is not None:
         settings = settings.changed(target_cuts=parse_cuts(columns.class_cuts))
     values = table.frame[analysis.class_column(table, settings)]
+    if settings.target is None:
+        guess = f"The class was guessed to be {quoted(values.name)}. Name another with --target."
+        say(guess, heading="Note", stderr=True)
     if columns.class_quantiles is not None:
         settings = settings.changed(target_cuts=quantile_cuts(values, columns.class_quantiles))
     if not settings.target_cuts and invites_cutting(values):

@@ -43,9 +43,8 @@ def train(
     say(listed(fitted.importance_.index[:5], 5), heading="Matters most")
     for finding in analysis.survey(table, settings).warnings:
         say(finding.message, heading="Warning", colour="yellow")
-    notes = [f"The class was guessed to be {target}. Name another with --target."] * (
-        settings.target is None
-    )
-    notes += [f"Not used: {listed(fitted.unused_, 12)}."] * bool(fitted.unused_)
+    # Identifiers have had their warning.
+    unused = [name for name, why in fitted.unused_.items() if why != "identifier"]
+    notes = [f"Not used: {listed(unused, 12)}."] if unused else []
     for note in [*notes, *table.notes, *analysis.absent_notes(table, settings), *fitted.notes_]:
         say(note, heading="Note")

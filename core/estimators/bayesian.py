@@ -120,6 +120,8 @@ class BayesClassifier(Classifier):
         chosen, target = self.model_.networks[network], self.schema_.target
         classes = pd.Index(self.classes_, name=target)
         names = [variable.name for variable in chosen.variables] + [target]
+        if str(name) not in self.unused_ and (at := match([str(name)], names)[0]) >= 0:
+            name = names[at]
         for family in chosen.families:
             if names[family.node] == str(name):
                 return family_table(chosen, family, classes)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 from ..arrays import Floats
 from ..encoding.labels import label_text, match
 from ..errors import InputError
+from ..reading import Table
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -19,6 +20,8 @@ def as_frame(X: Any) -> pd.DataFrame:
         return X
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
         X = np.array(X, dtype=object)  # or numbers beside labels would turn into text
+    if isinstance(X, Table):
+        raise InputError("Give the table's rows, table.frame, in place of the table.")
     try:
         array = check_array(X, dtype=None, ensure_all_finite=False)
     except ValueError as error:
@@ -35,6 +38,8 @@ def as_frame(X: Any) -> pd.DataFrame:
 def as_series(y: Any) -> pd.Series:
     if y is None:
         raise InputError("A classifier requires y to be passed, but the target y is None.")
+    if isinstance(y, str):
+        raise InputError(f"y is a name. Give X without that column, and y as frame[{y!r}].")
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         return y.iloc[:, 0]
     if isinstance(y, pd.Series):

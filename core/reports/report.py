@@ -60,6 +60,10 @@ def report(
 ) -> None:
     """`model` is the key of the model to show in detail: by default the best single network.
     With the `table`, the report also names the file and says how it was read."""
+    if not isinstance(comparison, Comparison):
+        raise InputError(
+            f"A report needs the result of compare, not a {type(comparison).__name__}."
+        )
     write_file(path, report_html(comparison, model, table, warnings))
 
 

@@ -14,9 +14,9 @@ def test_every_model_has_its_pictures(kind, fitted, loans):
     model, frame = fitted(kind), loans()
     drawn = bl.plot_network(model).to_json()
     assert all(name in drawn for name in ("risk", "home"))
-    assert "rent" in bl.plot_table(model, "home").to_json()
+    assert "rent" in bl.plot_table(model, "Home").to_json()
     X, y = frame.drop(columns="risk"), frame["risk"]
-    plane = bl.plot_boundary(model, X, y, ["debt", "home"]).layout
+    plane = bl.plot_boundary(model, X, y, ["Debt", "home"]).layout
     assert (plane.xaxis.title.text, list(plane.yaxis.ticktext)) == ("debt", ["own", "rent"])
 
 
@@ -92,3 +92,14 @@ def test_costs_decide_on_training_rows_too_and_leave_probabilities_alone():
     for score in ("accuracy", "training_accuracy"):
         assert (usual[score], cautious[score]) == pytest.approx((130 / 150, 70 / 150))
     assert usual["log_loss"] == cautious["log_loss"]
+
+
+def test_a_table_in_place_of_its_frame_is_told_the_mend():
+    table = bl.read_table(b"x,y\n" + b"a,p\nb,q\n" * 5)
+    for slip, mend in [
+        (lambda: bl.compare(table, "y"), r"\.frame"),
+        (lambda: bl.TAN().fit(table, table.frame["y"]), r"\.frame"),
+        (lambda: bl.TAN().fit(table.frame, "y"), r"frame\['y'\]"),
+    ]:
+        with pytest.raises(bl.InputError, match=mend):
+            slip()
