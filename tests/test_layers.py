@@ -7,7 +7,7 @@ from pathlib import Path
 CORE = Path(__file__).parent.parent / "core"
 # Each may import only from the lines above its own.
 LAYERS = [
-    "errors arrays seeds interrupt launch __version__",
+    "errors arrays seeds interrupt __version__",
     "parallel reading",
     "encoding",
     "lookup network",
@@ -18,7 +18,7 @@ LAYERS = [
     "settings crisis",
     "questions",
     "figures analysis",
-    "plots reports",
+    "plots reports launch",
     "cli",
     "__init__",
 ]

@@ -281,18 +281,7 @@ class Comparison:
         """The ranking metric on the same test rows, for each model (a column) and mean number of
         training rows (a row)."""
         keys = [keys] if isinstance(keys, str) else keys or self.runs
-        runs, experiment, curve = {key: self._run(key) for key in keys}, self.experiment, {}
-        models = {key: run.estimator for key, run in runs.items()}
-        for share in sorted(shares):
-            if not 0 < share <= 1:
-                raise InputError(f"A share of the rows is {share}, but must be above 0, up to 1.")
-            parts = [learning.training_part(experiment, fit, share) for fit, _ in experiment.splits]
-            found = learning.partial_chances(experiment, models, parts, jobs) if share < 1 else {}
-            refitted = {key: replace(runs[key], chances=found[key]) for key in found}
-            result = replace(self, runs=runs | refitted)
-            size = round(sum(map(len, parts)) / len(parts))
-            curve[size] = {key: result.score(key, self.metric) for key in runs}
-        return pd.DataFrame.from_dict(curve, orient="index").rename_axis("training rows")
+        return learning.curve(self, {key: self._run(key) for key in keys}, shares, jobs)
 
     def arc_stability(self, key: str, refits: int = REFITS, jobs: int = -1) -> ArcStability:
         """How often each arc comes back in refits on bootstrap samples of all the rows."""

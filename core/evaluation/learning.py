@@ -1,14 +1,20 @@
-"""Predictions from models that saw only a part of each split's training rows."""
+"""The learning curve: scores of models that saw only a part of each split's training rows."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
+from ..errors import InputError
 from ..parallel import run_tasks
 from ..seeds import seeded
-from .experiment import Experiment
+from .experiment import Experiment, Run
+
+if TYPE_CHECKING:
+    from .comparison import Comparison
 
 SHARES = (0.05, 0.1, 0.25, 0.5, 1.0)
 FEWEST_ROWS = 10
@@ -27,10 +33,21 @@ def training_part(experiment: Experiment, train: Ints, share: float) -> Ints:
     return np.sort(by_class[np.argsort(place, kind="stable")[: max(size, len(counts))]])
 
 
-def partial_chances(
-    experiment: Experiment, models: Mapping[str, Any], parts: list[Ints], jobs: int
-) -> dict[str, Floats]:
-    """Each model's probabilities for `experiment.tested`, given the training rows of each split."""
-    splits = [(part, test) for part, (_, test) in zip(parts, experiment.splits, strict=True)]
-    found = list(run_tasks(experiment.predictor(models.values()), splits, jobs))
-    return {key: np.concatenate([fold[at] for fold in found]) for at, key in enumerate(models)}
+def curve(
+    comparison: "Comparison", runs: Mapping[str, Run], shares: Iterable[float], jobs: int
+) -> pd.DataFrame:
+    experiment, scores = comparison.experiment, {}
+    predict = experiment.predictor(run.estimator for run in runs.values())
+    for share in sorted(shares):
+        if not 0 < share <= 1:
+            raise InputError(f"A share of the rows is {share}, but must be above 0, up to 1.")
+        splits = [(training_part(experiment, fit, share), test) for fit, test in experiment.splits]
+        refitted = dict(runs)
+        if share < 1:
+            by_model = zip(*run_tasks(predict, splits, jobs), strict=True)
+            for key, folds in zip(runs, by_model, strict=True):
+                refitted[key] = replace(runs[key], chances=np.concatenate(folds))
+        result = replace(comparison, runs=refitted)
+        size = round(sum(len(part) for part, _ in splits) / len(splits))
+        scores[size] = {key: result.score(key, comparison.metric) for key in runs}
+    return pd.DataFrame.from_dict(scores, orient="index").rename_axis("training rows")
