@@ -103,9 +103,15 @@ def class_axis(encoded: Encoded, given_class: bool) -> tuple[Ints, int]:
 def _add_bell_curves(
     scores: Floats, values: Floats, means: Floats, variances: Floats, weight: float
 ) -> None:
+    terms = np.empty(min(len(values), 1024))
     for label in range(len(means)):
         height = -0.5 * weight * math.log(2 * math.pi * variances[label])
         mean, steepness = means[label], -0.5 * weight / variances[label]
-        for row in range(len(values)):
-            term = height + steepness * (values[row] - mean) ** 2
-            scores[row, label] += 0.0 if math.isnan(term) else term
+        # Worked out side by side for a block of rows, which vectorises, and then spread.
+        for start in range(0, len(values), 1024):
+            block, own = values[start : start + 1024], scores[start : start + 1024, label]
+            for row in range(len(block)):
+                term = height + steepness * (block[row] - mean) * (block[row] - mean)
+                terms[row] = term if term == term else 0.0
+            for row in range(len(block)):
+                own[row] += terms[row]

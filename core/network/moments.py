@@ -80,13 +80,14 @@ def _sums(values: Floats, y: Ints, n_classes: int) -> tuple[Floats, Floats, Floa
     sums, squares = np.zeros(n_classes), np.zeros(n_classes)
     for row in range(len(values)):
         value, label = values[row], y[row]
-        if math.isnan(value):
-            continue
-        if counts[label] == 0:
-            origins[label] = value
-        counts[label] += 1
-        sums[label] += value - origins[label]
-        squares[label] += (value - origins[label]) ** 2
+        if not math.isnan(value):
+            count = counts[label]
+            if count == 0:
+                origins[label] = value
+            apart = value - origins[label]
+            counts[label] = count + 1
+            sums[label] += apart
+            squares[label] += apart * apart
     for label in range(n_classes):
         if counts[label]:
             origins[label] += sums[label] / counts[label]
