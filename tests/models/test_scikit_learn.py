@@ -7,7 +7,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from bayeslens.catalogue import MODELS
 
 
-@pytest.mark.parametrize("key", [key for key in MODELS if key != "forest"])
+@pytest.mark.parametrize("key", MODELS)
 def test_the_estimator_contract(key):
     results = check_estimator(MODELS[key].build(), on_skip=None, on_fail=None)
     assert len(results) > 40
