@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from .catalogue import MODELS, make_model
+from .catalogue import MODELS, default_models, make_model
 from .encoding.columns import Labels
 from .encoding.fields import Field
 from .errors import InputError
@@ -90,9 +90,21 @@ def comparison(
     from .evaluation.comparison import Comparison
 
     trial = experiment(table, settings, test)
+    if models is None and settings.variants:
+        models = {key: key for key in default_models(trial.has_numbers)} | variants(table, settings)
     chosen = named_models(trial, models, **model_settings(settings.for_columns(table.roles)))
     result = Comparison(trial, {}, settings.metric, settings.positive, settings.costs)
     return with_runs(result, chosen, progress=progress)
+
+
+def variants(table: Table, settings: Settings) -> dict[str, Any]:
+    """The pinned variants as unfitted models, by name."""
+    models = {}
+    for name, variant in settings.variants.items():
+        without = {column: {"use": False} for column in variant.without if column in table.roles}
+        own = Settings(model=variant.model).for_columns(c for c in table.roles if c not in without)
+        models[name] = make_model(variant.key, columns=without or None, **model_settings(own))
+    return models
 
 
 def train(table: Table, settings: Settings, key: str = "auto") -> "BayesClassifier":

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, field_validator
 
+from .catalogue import MODELS
 from .encoding.balance import Balance
 from .encoding.choices import ColumnChoice
 from .encoding.cuts import MAX_BINS, Binning
@@ -20,6 +21,7 @@ from .reading.options import ReadOptions
 from .reading.wording import fault, quoted
 
 MAX_SETTINGS_BYTES = 20 * 2**20
+MAX_VARIANTS = 8
 
 
 class _Choices(BaseModel):
@@ -44,6 +46,14 @@ class ModelSettings(_Choices):
     priors: dict[str, FiniteFloat] | None = None
 
 
+class Variant(_Choices):
+    """A further row of the leaderboard: a model of the catalogue, with settings of its own."""
+
+    key: str
+    model: ModelSettings = ModelSettings()
+    without: tuple[str, ...] = ()  # columns
+
+
 class Settings(_Choices):
     """Classes are named by their labels as text."""
 
@@ -59,6 +69,14 @@ class Settings(_Choices):
     metric: str | None = None
     positive: str | None = None
     costs: dict[str, dict[str, FiniteFloat]] | None = None
+    variants: dict[str, Variant] = Field(default={}, max_length=MAX_VARIANTS)  # by name
+
+    @field_validator("variants")
+    @classmethod
+    def _of_the_catalogue(cls, variants: dict[str, Variant]) -> dict[str, Variant]:
+        if any(name in MODELS or found.key not in MODELS for name, found in variants.items()):
+            raise ValueError(f"each needs a name of its own, and a key from {', '.join(MODELS)}")
+        return variants
 
     @field_validator("target_cuts")
     @classmethod
@@ -79,7 +97,7 @@ class Settings(_Choices):
         """
         values = dict(self)
         if self.target is not None and changes.get("target", self.target) != self.target:
-            values |= {"target_cuts": None, "positive": None, "costs": None}
+            values |= {"target_cuts": None, "positive": None, "costs": None, "variants": {}}
             values["model"] = self.model.model_copy(update={"priors": None})
         for key, change in changes.items():
             is_part = isinstance(values.get(key), BaseModel) and isinstance(change, dict)

@@ -23,11 +23,13 @@ NAME = """<text x="42" y="25" fill="#3F83E0" font-family="system-ui, sans-serif"
 font-weight="700">BayesLens</text>"""
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} 32">{}</svg>'
 ICON = SVG.format(32, MARK)
-# What the theme has no setting for. The two panes of the Network page stack unless both fit.
+# What the theme has no setting for. Code spans are only there to keep users' text literal.
 STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding-left: 2.5rem; padding-right: 2.5rem; }
+[data-testid="stMainBlockContainer"] { padding-left: 2rem; padding-right: 2rem; }
 .js-plotly-plot .textpoint text { fill: currentColor !important; }
-.st-key-network-panes > * > * > [data-testid="stColumn"] { min-width: min(600px, 100%); }
+:is([data-testid="stMarkdownContainer"], [data-testid="stCaptionContainer"]) code { all: unset; }
+[data-testid="stSidebar"] [data-testid="stFileUploaderDropzone"] { height: auto; padding: .4rem; }
+[data-testid="stSidebar"] [data-testid="stFileUploaderDropzoneInstructions"] { display: none; }
 :has(> .st-key-preload) { position: absolute; visibility: hidden; pointer-events: none; }
 </style>"""
 

@@ -32,7 +32,7 @@ class InUse:
     file: str  # the name of its table, or of the saved model
     scope: str  # for the keys of widgets that mean nothing with other columns
     is_saved: bool = False
-    _results: Memo = field(default_factory=lambda: Memo(4))
+    _results: Memo = field(default_factory=lambda: Memo(5))
 
     @property
     def stem(self) -> str:
@@ -94,7 +94,7 @@ def uploader(label: str) -> None:
 
     st.file_uploader(label, type="json", key=key, on_change=chosen)
     if refusal := st.session_state.pop(_REFUSAL, None):
-        st.error(show.literal(refusal), icon=":material/error:")
+        show.error(refusal)
 
 
 def takes_sidebar(page: str) -> bool:

@@ -6,6 +6,7 @@ the cells of `table` are plain text already.
 """
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,6 +22,13 @@ from bayeslens.files.spreadsheet import defuse, defused_note, to_csv
 _MARKUP = re.compile(r"[\\`*\[\]<>$~|#@]|&\S|www\.|:\S|--|(?<![^\W_])_|_(?![^\W_])", re.IGNORECASE)
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?= |$)")
 _REFUSAL = "refused change"
+_SCROLLS = "<style>.st-key-%s { overflow: auto hidden; & > div { min-width: %dpx; } }</style>"
+# The number makes it run again.
+_REVEAL = """<script>/* %d */ {
+const part = document.querySelector(".st-key-%s");
+part.style.scrollMarginBottom = `${%d - part.offsetHeight}px`;
+setTimeout(() => part.scrollIntoView({block: "nearest", behavior: "smooth"}), 100);
+}</script>"""
 
 
 def literal(text: object) -> str:
@@ -47,12 +55,19 @@ def messages() -> Iterator[None]:
     """An InputError ends the block and shows as a message. Every page runs inside one."""
     try:
         yield
-    except InputError as error:
-        st.error(literal(error), icon=":material/error:")
+    except InputError as fault:
+        error(fault)
+
+
+def error(message: object) -> None:
+    st.error(literal(message), icon=":material/error:")
 
 
 def figure(chart: go.Figure, name: str, **options: Any) -> Any:
-    """A chart that downloads as `name`.svg. `options` are those of `st.plotly_chart`."""
+    """A chart that downloads as `name`.svg. `options` are those of `st.plotly_chart`.
+
+    One that names its `least_width` scrolls sideways in a narrower place, so nothing overlaps.
+    """
     config = PLOTLY_CONFIG | {
         # Listed in full, since turning off Streamlit's CSV export removes the default button.
         "modeBarButtons": [["toImage"]],
@@ -60,7 +75,14 @@ def figure(chart: go.Figure, name: str, **options: Any) -> Any:
         "toImageButtonOptions": {"format": "svg", "filename": name},
     }
     options = {"key": f"figure-{name}", "alt": name.replace("-", " ")} | options
+    if width := (chart.layout.meta or {}).get("least_width"):
+        st.html(_SCROLLS % (options["key"], width))
     return st.plotly_chart(chart, config=config, **options)
+
+
+def reveal(key: str, height: int) -> None:
+    """Scroll no further than it takes to show the top of the container with this key."""
+    st.html(_REVEAL % (time.monotonic_ns(), key, height), unsafe_allow_javascript=True)
 
 
 def table(frame: pd.DataFrame, name: str | None = None, **options: Any) -> Any:
@@ -109,10 +131,10 @@ def control(
     def changed() -> None:
         try:
             apply(st.session_state[key])
-        except InputError as error:
-            st.session_state[f"{_REFUSAL} {key}"] = str(error)
+        except InputError as fault:
+            st.session_state[f"{_REFUSAL} {key}"] = str(fault)
 
     st.session_state[key] = value
     widget(label, key=key, on_change=changed, **options)
     if refusal := st.session_state.pop(f"{_REFUSAL} {key}", None):
-        st.error(literal(refusal))
+        error(refusal)

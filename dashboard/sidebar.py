@@ -9,7 +9,7 @@ from bayeslens.catalogue import MODELS
 from bayeslens.errors import InputError
 from bayeslens.sample_data import SAMPLES
 
-from . import in_use, crisis_panel, show, workspace
+from . import crisis_panel, in_use, show, workspace
 from .data_page import reading, target
 from .workspace import Source, Workspace
 
@@ -23,9 +23,10 @@ CLASS_ARCS = {"all": "Naive Bayes plus arcs", "learned": "Free network"}
 
 def draw() -> None:
     work = workspace.current()
-    notice = st.container()
+    with st.container():
+        _open_upload(work)
     with st.sidebar:
-        _choose_table(work, notice)
+        _choose_table(work)
         with show.messages():
             with st.spinner("Reading the table…"):
                 columns = list(work.table().roles)
@@ -61,61 +62,70 @@ def draw() -> None:
             "with few cases borrows from the rows like it, which predicts better.",
         )
         if work.settings.model.smoothing != "auto":
-            note = "Added to every count. 0 gives raw frequencies."
-            _setting(st.number_input, "Pseudo-count", "smoothing", note, min_value=0.0, step=0.5)
+            note = "A pseudo-count, added to every count. 0 gives raw frequencies."
+            _setting(st.number_input, "Smoothing", "smoothing", note, min_value=0.0, step=0.5)
         with st.expander("Model settings"):
             _model_settings(work)
 
 
-def _choose_table(work: Workspace, notice: Any) -> None:
-    picker = st.container()
-    st.file_uploader(
-        "Or your own",
-        key="upload",
-        on_change=lambda: st.session_state.update(upload_waiting=True),
-        help="CSV, Excel, Parquet or ARFF. It stays in memory, and only you see it.",
-    )
-    file = st.session_state["upload"] if st.session_state.get("upload_waiting") else None
-    if file and in_use.is_model(file.getvalue()):
-        st.session_state["upload_waiting"] = False
-        with notice, show.messages():
-            in_use.open_saved(file.name, file.getvalue())
-            st.switch_page("views/predict.py")
-    elif file:
-        source = Source.upload(file.name, file.getvalue())
+def _open_upload(work: Workspace) -> None:
+    """The uploader holds a file only while it is refused, so it never names the wrong table."""
+    state = st.session_state
+    if not (file := state.get(_uploader_key())):
+        reading.forget_refused()
+        return
+    if state.get("upload tried") != file.file_id:
+        content = file.getvalue()
+        if in_use.is_model(content):
+            _empty_uploader()
+            with show.messages():
+                in_use.open_saved(file.name, content)
+                st.switch_page("views/predict.py")
+            return
+        source = Source.upload(file.name, content)
+        reading.forget_refused()
         try:
             with st.spinner("Reading the table…"):
                 work.load(source)
         except InputError as error:
-            reading.remember_refused(work, source)
-            kept = f"{error} Still showing {work.source.name}."
-            notice.error(show.literal(kept), icon=":material/error:")
-    st.session_state["upload_waiting"] = False
-    with notice:
-        reading.second_try(work, wanted=bool(st.session_state["upload"]))
+            reading.remember_refused(work, source, error)
+        state["upload tried"] = file.file_id
+    if not reading.second_try(work):
+        _empty_uploader()
 
+
+def _uploader_key() -> str:
+    return f"upload-{st.session_state.get('uploads', 0)}"
+
+
+def _empty_uploader() -> None:
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+
+
+def _choose_table(work: Workspace) -> None:
     def switch(key: str) -> None:
         if key == OWN_TABLE and work.own:
             work.load(*work.own)
         elif key in SAMPLES:
             work.load(Source.sample(key))
 
-    titles = {OWN_TABLE: f"Yours: {work.own[0].name}"} if work.own else {}
+    titles = {OWN_TABLE: work.own[0].name} if work.own else {}
     shown = work.source.sample_key or (LESSON_TABLE if work.source.from_lesson else OWN_TABLE)
     titles |= {LESSON_TABLE: work.source.name} if shown == LESSON_TABLE else {}
     titles |= {key: sample.title for key, sample in SAMPLES.items()}
     sample = SAMPLES.get(work.source.sample_key or "")
-    with picker:
-        show.control(
-            st.selectbox,
-            "Table",
-            shown,
-            switch,
-            key="table",
-            options=list(titles),
-            format_func=titles.get,
-            help=f"{sample.shows}\n\n{sample.credit}." if sample else None,
-        )
+    show.control(
+        st.selectbox,
+        "Table",
+        shown,
+        switch,
+        key="table",
+        options=list(titles),
+        format_func=titles.get,
+        help=f"{sample.shows}\n\n{sample.credit}." if sample else None,
+    )
+    note = "CSV, Excel, Parquet or ARFF, or a saved model. It stays in memory, and only you see it."
+    st.file_uploader("Or your own", key=_uploader_key(), help=note)
 
 
 def _model_settings(work: Workspace) -> None:

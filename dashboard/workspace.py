@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 FIRST_SAMPLE, FIRST_MODEL = "census", "hc"
-_READING_RESULTS = {"metric", "positive", "costs"}  # settings that refit nothing
+_READING_RESULTS = {"metric", "positive", "costs", "variants"}  # settings that refit nothing
 _SAMPLE_RESULTS = Memo(512)
 
 

@@ -1,32 +1,28 @@
 """Figures for questions put to a model: a case's probabilities, why, and which columns matter."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..encoding.labels import label_text
+from ..questions.explanation import SMALLEST_REASON, Explanation, percent
 from .style import ACCENT, NEUTRAL, base_layout, class_colours, escape, shorten, ticks
 
-if TYPE_CHECKING:
-    from ..questions.explanation import Explanation
-
-ROW_HEIGHT = 27
-MAX_STEPS, MAX_BARS, MAX_CLASSES = 9, 12, 40
+ROW_HEIGHT = 25
+MAX_STEPS, MAX_BARS, MAX_CLASSES = 10, 12, 40
 
 
 def waterfall_figure(
-    explanation: "Explanation", label: object = None, most: int = MAX_STEPS
+    explanation: Explanation, label: object = None, most: int = MAX_STEPS
 ) -> go.Figure:
-    """One class's way from the prior to the result. Past the `most` largest steps, neighbouring
-    small ones share a bar."""
+    """One class's way from the prior to the result. Neighbouring small steps share a bar, so
+    that there are at most `most` between the two."""
     at, steps = explanation.position(label), explanation.steps(label)
     chances, name = explanation.chances[:, at], label_text(explanation.classes[at])
-    large = np.zeros(len(steps), bool)
-    large[np.argsort(-steps["change"].abs().to_numpy(), kind="stable")[:most]] = True
-    starts = np.flatnonzero(large | np.append(True, large[:-1])[: len(large)])
+    starts = _bar_starts(steps["change"].abs().to_numpy(), most)
     ends = np.append(starts[1:], len(steps))[: len(starts)]
     told = [f"{column} = {value}" for column, value in steps["value"].items()]
     spans = [told[start:end] for start, end in zip(starts, ends, strict=True)]
@@ -37,7 +33,7 @@ def waterfall_figure(
     ]
     before, after = np.r_[0, chances[starts], 0], np.r_[chances[0], chances[ends], chances[-1]]
     texts = [f"{100 * change:+z.1f}" for change in after - before]
-    texts[0], texts[-1] = f"{chances[0]:.1%}", f"<b>{chances[-1]:.1%}</b>"
+    texts[0], texts[-1] = percent(chances[0]), f"<b>{percent(chances[-1])}</b>"
 
     colours = list(class_colours(explanation.classes).values())
     against = colours[1 - at] if len(colours) == 2 else NEUTRAL
@@ -50,7 +46,7 @@ def waterfall_figure(
         width=0.66,
         marker={"color": fills, "line": {"width": 1, "color": fills}},
         customdata=[
-            "<br>".join(map(escape, shorten(span[:12], 80))) + f"<br><b>Then {end:.1%}</b>"
+            "<br>".join(map(escape, shorten(span[:12], 80))) + f"<br><b>Then {percent(end)}</b>"
             for span, end in zip(hovers, after, strict=True)
         ],
         hovertemplate="%{customdata}<extra></extra>",
@@ -63,15 +59,26 @@ def waterfall_figure(
         line={"color": NEUTRAL, "width": 1},
         hoverinfo="skip",
     )
-    title = f"Chance of {escape(shorten([name], 30)[0])}, and each step in points"
+    title = f"Probability of {escape(shorten([name], 30)[0])}, and each step in points"
     layout = _rows_layout(rows, min(1.0, max(1.05 * chances.max(), 0.01)), title, 40)
     return go.Figure([bars, links, _figures(np.maximum(before, after), texts)], layout)
+
+
+def _bar_starts(sizes: np.ndarray, most: int) -> np.ndarray:
+    """The first step of each bar. The largest steps get one of their own, while there is room."""
+    starts = {0} if len(sizes) else set()
+    for step in np.argsort(-sizes, kind="stable")[:most].tolist():
+        more = (starts | {step, step + 1}) - {len(sizes)}
+        if sizes[step] < SMALLEST_REASON or len(more) > most:
+            break
+        starts = more
+    return np.array(sorted(starts), int)
 
 
 def chances_figure(chances: pd.Series, most: int = MAX_CLASSES) -> go.Figure:
     """The likeliest classes, in their colours."""
     colours, shown = class_colours(chances.index), chances.nlargest(most)
-    texts = [f"{chance:.1%}" for chance in shown]
+    texts = list(map(percent, shown))
     return _bars(shown, texts, [colours[label] for label in shown.index], None, 1.0)
 
 
@@ -121,7 +128,7 @@ def _figures(ends: np.ndarray, texts: list[str]) -> go.Scatter:
 def _rows_layout(rows: Sequence[str], top: float, title: str | None, limit: int) -> dict[str, Any]:
     return base_layout(
         height=ROW_HEIGHT * len(rows) + 12 + 48 * bool(title),
-        margin={"l": 8, "r": 76, "t": 4, "b": 8},
+        margin={"l": 8, "r": 84, "t": 4, "b": 8},
         showlegend=False,
         xaxis={
             "range": [0, top],

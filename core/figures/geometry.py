@@ -16,10 +16,10 @@ from .style import shorten
 Point = tuple[float, float]
 Heading = Literal["down", "up", "left", "right"]
 
-WIDTH = 600  # nothing overlaps in a figure at least this wide
+WIDTH = 520  # nothing overlaps in a figure at least this wide
 FONT_SIZE = 13
 BOX_HEIGHT = 24
-WIDEST_BOX = 185
+WIDEST_BOX = 170
 ARROW_LENGTH = 8
 COMFORTABLE_HEIGHT = 420  # rows move closer to stay within this, up to a point
 _STEPS = [step / 16 for step in range(17)]

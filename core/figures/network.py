@@ -44,7 +44,7 @@ def network_figure(
     only: Collection[Arc] | None = None,
     lit: Collection[Arc] = (),
 ) -> go.Figure:
-    """Draw a network whose class node is `target`, for a figure 600 to 1200 pixels wide.
+    """Draw a network whose class node is `target`, for a figure 520 to 1000 pixels wide.
 
     Arcs may carry `strength` (bits) and `frequency` (0 to 1); `width_by` names the one that sets
     their width. Cycles are allowed. Arcs from the class recede when it has one to every column and
@@ -133,6 +133,7 @@ def _layout(height: float, shapes: list[dict[str, Any]]) -> dict[str, Any]:
             "itemdoubleclick": False,
         },
         shapes=shapes,
+        meta={"least_width": WIDTH},
         dragmode=False,
         hovermode="closest",
         hoverdistance=12,
@@ -155,11 +156,13 @@ def _arc_traces(
 ) -> list[Trace]:
     """Lines and arrowheads. A trace has one line width, so widths go in steps of half a pixel."""
     values = {arc: max(data.get(width_by, 0), 0) for arc, data in arcs.items()}
+    # Most arcs may be in every network, whereas only one is the strongest.
     full = 1 if width_by == "frequency" else max(values.values(), default=0)
+    thickest = THICKEST_ARC / 2 if width_by == "frequency" else THICKEST_ARC
     groups: dict[tuple[bool, float], list[Curve]] = defaultdict(list)
     for arc, value in values.items():
         share = value / full if full else 0.75 if arc in lit else 0.25
-        width = round(2 * (1 + (THICKEST_ARC - 1) * share)) / 2
+        width = round(2 * (1 + (thickest - 1) * share)) / 2
         groups[arc in lit, width].append(drawing.curves[arc])
 
     traces = []

@@ -47,7 +47,7 @@ def _table(table: NodeTable) -> go.Figure:
     totals, thin = table.rows.to_numpy()[rows], table.thin.to_numpy()[rows]
     index, shares = values.index, values.to_numpy()
     levels = [list(map(label_text, index.get_level_values(at))) for at in range(index.nlevels)]
-    limit = max(48 // len(levels) - 3, 13)
+    limit = max(40 // len(levels) - 3, 13)
     contexts = [
         SEPARATOR.join(row) for row in zip(*(shorten(on, limit) for on in levels), strict=True)
     ]
@@ -71,8 +71,7 @@ def _table(table: NodeTable) -> go.Figure:
     printed = [["" if share < least else _percent(share) for share in row] for row in shares]
     figure = shaded_table(shares, printed, notes, contexts, labels, ("", table.name))
     tallies = [
-        f"{total:,} {'row' if total == 1 else 'rows'}" + f" {THIN_MARK}" * bool(few)
-        for total, few in zip(totals, thin, strict=True)
+        f"{total:,}" + f" {THIN_MARK}" * bool(few) for total, few in zip(totals, thin, strict=True)
     ]
     beside = {"x": [len(labels) - 0.5] * len(rows), "y": list(range(len(rows))), "mode": "text"}
     figure.add_scatter(
@@ -83,14 +82,15 @@ def _table(table: NodeTable) -> go.Figure:
         hoverinfo="skip",
         **beside,
     )
+    corner = {"y": 1, "xref": "paper", "yref": "paper", "yanchor": "bottom", "showarrow": False}
+    figure.add_annotation(corner, x=1, text=" <b>Rows</b>", xanchor="left", font_size=12)
     if table.parents:
-        corner = {"x": 0, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False}
         heading = escape(SEPARATOR.join(shorten(table.parents, limit)))
-        figure.add_annotation(
-            corner, text=f"<b>{heading}</b>", xanchor="right", yanchor="bottom", font_size=12
-        )
-        figure.layout.margin.l = 6.5 * len(heading)
-    figure.layout.margin.r = 16 + 6.5 * max(map(len, tallies))
+        figure.add_annotation(corner, x=0, text=f"<b>{heading}</b>", xanchor="right", font_size=12)
+        figure.layout.margin.l = 6 * len(heading)
+        figure.layout.meta["least_width"] += 6 * max(len(heading) - max(map(len, contexts)), 0)
+    figure.layout.margin.r = 16 + 6.5 * max(4, *map(len, tallies))
+    figure.layout.meta["least_width"] += figure.layout.margin.r
     return figure
 
 

@@ -48,7 +48,8 @@ def shaded_table(
     }
     across, down = ticks(columns, 20), ticks(rows, 100)
     widest = max(map(len, across["ticktext"]))
-    slanted = widest * len(columns) > 100
+    slanted = widest > 3 and widest * len(columns) > 32
+    least_width = 6 * max(map(len, down["ticktext"])) + 10 + 30 * len(columns)
     plain: dict[str, Any] = {"showgrid": False, "zeroline": False, "fixedrange": True, "ticks": ""}
     across |= plain | {"range": [-0.5, len(columns) - 0.5], "side": "top"}
     across |= {"tickangle": -40 if slanted else 0, "title": _title(titles[1])}
@@ -59,6 +60,7 @@ def shaded_table(
         xaxis=across,
         yaxis=down,
         showlegend=False,
+        meta={"least_width": least_width},
     )
     return go.Figure([shading, numbers][: 1 + (len(columns) <= MAX_PRINTED_COLUMNS)], layout)
 

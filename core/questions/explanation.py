@@ -58,8 +58,8 @@ class Explanation:
         at, steps = self.position(label), self.steps(label)
         name, (start, end) = quoted(label_text(self.classes[at])), self.chances[[0, -1], at]
         if steps.empty:
-            return [f"With nothing known, the chance of {name} is {percent(start)}."]
-        told = [f"The chance of {name} starts at {percent(start)} and ends at {percent(end)}."]
+            return [f"With nothing known, the probability of {name} is {percent(start)}."]
+        told = [f"The probability of {name} starts at {percent(start)} and ends at {percent(end)}."]
         for sign, opening in ((1, f"Most in favour of {name}"), (-1, "Most against it")):
             pull = sign * steps["change"]
             chosen = steps.loc[pull[pull >= SMALLEST_REASON].nlargest(most).index]
@@ -98,6 +98,20 @@ def explain(model: BayesClassifier, case: Case) -> Explanation:
         model.classes_[decide(chances[-1:], model.classes_, model.costs)[0]],
         case_notes(model.answer(cases)[1]),
     )
+
+
+def telling_row(model: BayesClassifier, frame: pd.DataFrame) -> int:
+    """An early row that makes a good first example: of a class other than the commonest, rightly
+    predicted, and likely without being certain, so that every column still has room to speak."""
+    rows = frame.head(100)
+    chances = model.predict_proba(rows)
+    likeliest = chances.argmax(axis=1)
+    truth = map(label_text, rows[model.schema_.target])
+    wrong = [
+        label_text(model.classes_[at]) != label for at, label in zip(likeliest, truth, strict=True)
+    ]
+    usual = likeliest == model.class_count_.argmax()
+    return int(np.lexsort([abs(chances.max(axis=1) - 0.8), usual, wrong])[0])
 
 
 def top_reasons(model: BayesClassifier, cases: Cases, decided: Ints, most: int) -> list[list[str]]:

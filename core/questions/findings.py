@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ..arrays import Ints
-from ..encoding.columns import Texts
+from ..encoding.columns import Numbers, Texts
 from ..encoding.dataset import Dataset
 from ..encoding.labels import label_text
 from ..evaluation.splits import TINY_TABLE
@@ -26,10 +26,11 @@ _TWIN_GROUPS_NAMED = 3
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Literal["giveaway", "duplicates", "twins", "small classes", "identifier"]
+    kind: Literal["giveaway", "duplicates", "marker", "twins", "small classes", "identifier"]
     message: str
     columns: tuple[str, ...] = ()  # those that it is about
     leave_out: tuple[str, ...] = ()  # those that it suggests leaving out
+    marker: str | None = None  # a value that it suggests reading as blank
 
     def __str__(self) -> str:
         return self.message
@@ -42,6 +43,7 @@ def find_warnings(
     return [
         *_giveaways(data, tables),
         *_duplicates(frame),
+        *_markers(data),
         *_twins(data),
         *_small_classes(data, folds),
         *_identifiers(data),
@@ -89,6 +91,27 @@ def _duplicates(frame: pd.DataFrame) -> Iterator[Finding]:
             f"{surplus:,} rows ({surplus / len(frame):.0%}) repeat another row in every column, "
             "more than chance explains. A model that is tested on copies of its training rows "
             "looks better than it is.",
+        )
+
+
+def _markers(data: Dataset) -> Iterator[Finding]:
+    """A whole number such as -200 or -999 that comes again and again, far below all the rest."""
+    found: dict[str, list[str]] = {}
+    for column in data.cases.columns:
+        if isinstance(column, Numbers) and (low := np.fmin.reduce(column.values)) <= -9:
+            repeats = np.count_nonzero(column.values == low)
+            if low % 1 == 0 and repeats >= max(3, len(data) / 100):
+                rest = column.values[column.values > low]
+                if len(rest) and rest.min() - low > 3 * rest.std() > 0:
+                    found.setdefault(f"{low:.0f}", []).append(column.name)
+    if found:
+        marker = max(found, key=lambda value: len(found[value]))
+        yield Finding(
+            "marker",
+            f"In {listed(found[marker])}, {marker} comes often and lies far below every other "
+            "value. If it stands for a missing value, read it as blank.",
+            tuple(found[marker]),
+            marker=marker,
         )
 
 

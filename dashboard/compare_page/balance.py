@@ -13,18 +13,18 @@ from .mistakes import class_scores
 from .picker import pick_model
 
 BALANCES = {
-    "": "As they are",
+    "": "None",
     "priors": "Equal priors",
     "over": "Over-sampled",
     "under": "Under-sampled",
-    "resample": "Over and under",
+    "resample": "Resampled",
     "rose": "ROSE",
 }
 OWN_PRIORS = "own"
 MOST_PRIORS = 30
 _MEANINGS = {
     "": "Each class counts by its share of the rows. To catch more of a rare class and keep true "
-    "probabilities, lower its threshold under Costs.",
+    "probabilities, lower its threshold instead.",
     "priors": "Every class starts out equally likely. No row is added or lost.",
     "over": "Rows of rarer classes are repeated until each class is as large as the largest.",
     "under": "Rows of commoner classes are dropped until each class is as small as the smallest.",
@@ -56,7 +56,7 @@ def draw(work: Workspace, comparison: Comparison) -> None:
 
     show.control(
         st.segmented_control,
-        "Classes in training",
+        "Balancing",
         way,
         choose,
         key="balance",

@@ -24,6 +24,10 @@ def draw(work: Workspace, comparison: Comparison) -> None:
         comparison.threshold,
         show.literal(quoted(label_text(comparison.classes[comparison.focus]))),
     )
+    st.caption(
+        "Say what each kind of mistake costs you, and every row gets the prediction that costs "
+        "least. The choice holds on every page, and is saved with the model."
+    )
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         key = pick_model(work, comparison)
         if threshold is not None:
@@ -51,7 +55,6 @@ def draw(work: Workspace, comparison: Comparison) -> None:
     )
     with matrix:
         confusion(comparison, key)
-        st.caption("The choice holds for every model, on every page, and is saved with the model.")
     if chart:
         with chart:
             show.figure(threshold_figure(comparison, key), "thresholds")
@@ -82,6 +85,7 @@ def _two_classes(
         key="threshold",
         min_value=0.01,
         max_value=0.99,
+        format="percent",
         help="The threshold and the costs are one choice: a threshold of 0.2 says that a miss "
         "costs as much as four false alarms. Setting either sets the other.",
     )

@@ -11,8 +11,8 @@ from ..contest import entrant
 from ..workspace import Workspace
 from .picker import pick_model
 
-GAINS, LEARNING = "Gains", "Learning"
-_KINDS = {
+GAINS = "Gains"
+KINDS = {
     "ROC": (curves.roc_figure, "roc", "Each point is a threshold. Nearer the top left is better."),
     "Precision and recall": (
         curves.precision_recall_figure,
@@ -43,19 +43,8 @@ _GAINS = {
 }
 
 
-def draw(work: Workspace, comparison: Comparison) -> None:
-    kind = st.segmented_control(
-        "Curve",
-        [*_KINDS, LEARNING],
-        default="ROC",
-        required=True,
-        key="curve",
-        label_visibility="collapsed",
-    )
-    if kind == LEARNING:
-        _learning(work, comparison)
-        return
-    figure, numbers, meaning = _KINDS[kind]
+def draw(kind: str, work: Workspace, comparison: Comparison) -> None:
+    figure, numbers, meaning = KINDS[kind]
     st.caption(f"{meaning} Pick the class under Test settings.")
     show.figure(figure(comparison), numbers.replace("_", "-"))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
@@ -76,7 +65,7 @@ def draw(work: Workspace, comparison: Comparison) -> None:
     show.download(table, "gains", index=True)
 
 
-def _learning(work: Workspace, comparison: Comparison) -> None:
+def learning(work: Workspace, comparison: Comparison) -> None:
     st.caption("Would more rows help? They would where a line is still improving at its right end.")
     standing = work.standing("leaderboard")
     if standing and standing.pending:

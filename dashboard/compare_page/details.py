@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from bayeslens import analysis
 from bayeslens.catalogue import MODELS, default_models
 from bayeslens.estimators.knn import CANDIDATE_KS
 from bayeslens.evaluation.comparison import Comparison
@@ -24,7 +26,8 @@ def chosen_models(work: Workspace) -> dict[str, Any]:
     """The default models and those added or pinned. The active one is always there."""
     _added(work).add(work.active)  # so that its row stays when another row is clicked
     wanted = {*default_models(work.experiment().has_numbers), *_added(work)}
-    return {key: key for key in MODELS if key in wanted} | variants.pinned(work)
+    pinned = analysis.variants(work.table(), work.settings)
+    return {key: key for key in MODELS if key in wanted} | pinned
 
 
 def _added(work: Workspace) -> set[str]:
@@ -68,11 +71,9 @@ def all_scores(work: Workspace, comparison: Comparison) -> None:
     frame, config = scores(comparison, list(comparison.summary))
     config["Model"] = st.column_config.TextColumn(pinned=True)
     show.table(frame, "leaderboard", hide_index=True, column_config=config, height="content")
-    if len(comparison.experiment.splits) > 1:
-        _folds(comparison)
 
 
-def _folds(comparison: Comparison) -> None:
+def by_fold(work: Workspace, comparison: Comparison) -> None:
     metric = METRICS[comparison.metric]
     st.caption(f"{metric.title} in each fold. Every model is tested on the same rows.")
     frame = comparison.folds()[comparison.leaderboard.index].rename(columns=comparison.title)
@@ -87,7 +88,7 @@ def neighbours(work: Workspace, comparison: Comparison) -> None:
     over_k, standing = work.compare(entrants, purpose=NEIGHBOURS)
     st.caption(
         "Picking the best k from this chart would flatter it, since these are the test rows. "
-        "The leaderboard's kNN picks k from its training rows alone."
+        "The leaderboard's row picks k from its training rows alone."
     )
     with st.container():
         progress.follow(standing, NEIGHBOURS)
@@ -95,15 +96,46 @@ def neighbours(work: Workspace, comparison: Comparison) -> None:
         show.figure(figures.neighbours_figure(over_k, ks, "nb"), "accuracy-over-k")
 
 
-TABS: dict[str, Callable[[Workspace, Comparison], None]] = {
-    "More models": models,
-    "Mistakes": mistakes.by_class,
-    "Predictions": mistakes.rows,
-    "Groups": mistakes.groups,
-    "Curves": curves.draw,
-    "Costs": costs.draw,
-    "Rare classes": balance.draw,
-    "Overfitting": overfitting,
-    "All scores": all_scores,
-    NEIGHBOURS: neighbours,
+View = Callable[[Workspace, Comparison], None]
+TABS: dict[str, dict[str, View]] = {
+    "More models": {"Add": models},
+    "Mistakes": {
+        "By class": mistakes.by_class,
+        "By row": mistakes.rows,
+        "By group": mistakes.groups,
+    },
+    "Threshold": {"Threshold and costs": costs.draw, "Rare classes": balance.draw},
+    "Curves": {
+        **{kind: partial(curves.draw, kind) for kind in curves.KINDS},
+        "Learning": curves.learning,
+        NEIGHBOURS: neighbours,
+    },
+    "All scores": {"Scores": all_scores, "By fold": by_fold, "Overfitting": overfitting},
 }
+
+
+def draw(work: Workspace, comparison: Comparison) -> None:
+    def opened() -> None:
+        st.session_state["tab opened"] = True
+
+    with st.container(key="details"):
+        tabs = st.tabs(list(TABS), key="compare-tab", on_change=opened)
+    tab, title = next(found for found in zip(tabs, TABS, strict=True) if found[0].open)
+    with tab, show.messages():
+        view, *others = views = TABS[title]
+        if others:
+            view = st.segmented_control(
+                title,
+                list(views),
+                default=view,
+                required=True,
+                key=f"view-{title}",
+                label_visibility="collapsed",
+                persist_state="session",
+            )
+        if view != NEIGHBOURS:
+            work.stop(NEIGHBOURS)
+        if comparison.runs or views[view] in (models, balance.draw):
+            views[view](work, comparison)
+    if st.session_state.pop("tab opened", False):
+        show.reveal("details", 620)

@@ -57,7 +57,7 @@ def draw(work: Workspace) -> None:
         )
     with st.container():
         if refusal := state.pop("grid refused", None):
-            st.error(show.literal(refusal))
+            show.error(refusal)
     st.data_editor(
         grid,
         key=key,

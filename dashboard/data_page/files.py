@@ -53,8 +53,8 @@ def settings_file(work: Workspace) -> None:
         st.container(width=340),
     ):
         st.caption(
-            "Every choice made for this table, and none of its rows. Load it after a refresh, with "
-            "next month's table, or on the command line with `--settings`."
+            "Every choice made for this table, pinned variants too, and none of its rows. Load it "
+            "after a refresh, with next month's table, or on the command line."
         )
         st.download_button(
             "Download the settings",

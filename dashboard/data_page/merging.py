@@ -32,6 +32,6 @@ def draw(work: Workspace, column: str, labels: list[str], noun: str = "labels") 
             st.text_input("Under the name", key=f"{key} name", placeholder="Optional")
             st.form_submit_button("Merge", on_click=merge)
     if refusal := st.session_state.pop("merge refused", None):
-        st.error(show.literal(refusal))
+        show.error(refusal)
     if work.settings.choice(column).merge:
         st.button("Undo the merges", on_click=undo, type="tertiary", icon=":material/undo:")

@@ -17,7 +17,7 @@ from .surveying import survey, survey_if_possible
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 200
 NOTES_SHOWN = 2
-GRAVE = ("giveaway", "duplicates")
+GRAVE = ("giveaway", "duplicates", "marker")
 Number = st.column_config.NumberColumn
 
 
@@ -57,7 +57,9 @@ def advice(work: Workspace) -> None:
 
 
 def grave_warnings(work: Workspace) -> None:
-    """For the leaderboard: whatever makes its scores too good to be true."""
+    """For the leaderboard: whatever makes its scores mislead."""
+    if target.should_cut(work):
+        target.offer(work)
     for finding in survey(work).warnings:
         if finding.kind in GRAVE:
             _warn(work, finding)
@@ -70,10 +72,14 @@ def _warn(work: Workspace, finding: Finding) -> None:
     def go_to(tab: str) -> None:
         st.session_state["data-tab"] = tab
 
+    def read_as_blank() -> None:
+        work.change(reading={"missing": [*(work.settings.reading.missing or ()), finding.marker]})
+
     names = finding.leave_out
     one = len(names) == 1 and len(names[0]) < 20
     label, action = {
         "duplicates": ("Drop repeats", lambda: work.change(drop_duplicates=True)),
+        "marker": (f"Read {finding.marker} as blank", read_as_blank),
         "small classes": ("Merge classes", lambda: go_to("Class")),
         "identifier": ("See the roles", lambda: go_to("Columns")),
     }.get(

@@ -15,7 +15,9 @@ from bayeslens.settings import Settings
 from .. import show
 from ..workspace import Source, Workspace
 
-_REFUSED = "refused upload"  # its source, the options last tried, and the table in view
+_REFUSED = (
+    "refused upload"  # its source, the options last tried, why they failed, and the table in view
+)
 _CHOICES = {
     "separator": ("Separator", {mark: name.title() for name, mark in SEPARATORS.items()}),
     "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
@@ -56,31 +58,34 @@ def draw(work: Workspace) -> None:
         st.markdown("\n".join(f"- {show.literal(note)}" for note in table.notes))
 
 
-def remember_refused(work: Workspace, source: Source) -> None:
-    st.session_state[_REFUSED] = source, ReadOptions(), work.source
+def remember_refused(work: Workspace, source: Source, error: InputError) -> None:
+    st.session_state[_REFUSED] = source, ReadOptions(), str(error), work.source
 
 
-def second_try(work: Workspace, wanted: bool) -> None:
-    """An upload that was refused may only need another separator, header row or encoding."""
-    source, tried, in_view = st.session_state.get(_REFUSED, (None, None, None))
-    if not wanted or in_view != work.source:
-        st.session_state.pop(_REFUSED, None)
-        return
+def forget_refused() -> None:
+    st.session_state.pop(_REFUSED, None)
+
+
+def second_try(work: Workspace) -> bool:
+    """An upload that was refused may only need another separator, header row or encoding.
+    False if there is none, or if another table has been opened since."""
+    source, tried, reason, in_view = st.session_state.get(_REFUSED, [None] * 4)
+    if in_view != work.source:
+        forget_refused()
+        return False
 
     def retry(**given: Any) -> None:
         options = checked_options(dict(tried) | given)
-        st.session_state[_REFUSED] = source, options, in_view
         try:
             work.load(source, Settings(reading=options))
+            forget_refused()
         except InputError as error:
-            st.session_state["still refused"] = str(error)
-        else:
-            del st.session_state[_REFUSED]
+            st.session_state[_REFUSED] = source, options, str(error), in_view
 
+    show.error(f"{reason} Still showing {work.source.name}.")
     with st.expander(show.literal(f"Try {source.name} with other reading options")):
         _options(tried, retry, "retry", is_text=True)
-        if refusal := st.session_state.pop("still refused", None):
-            st.error(show.literal(refusal))
+    return True
 
 
 def _options(given: ReadOptions, change: Callable[..., None], place: str, is_text: bool) -> None:

@@ -38,7 +38,7 @@ def draw() -> stage.Scene:
     if answer.posterior.all():
         stage.finding(
             "The products are one row of the **joint table**, whose cells add up to 1. "
-            "Rescaling that row gives this customer's chances."
+            "Rescaling that row gives this customer's probabilities."
         )
     else:
         stage.finding(

@@ -123,6 +123,6 @@ def _finding(answer: Arithmetic, today: str) -> str:
             f"“{never}” keeps a chance, and with more real days the pretence fades."
         )
     return (
-        f"Knowing the weather takes the chance of a rise from **{answer.prior[1]:.1%}**"
+        f"Knowing the weather takes the probability of a rise from **{answer.prior[1]:.1%}**"
         f" to **{answer.posterior[1]:.1%}**. Change a count, or ask about a foggy day."
     )

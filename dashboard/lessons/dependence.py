@@ -60,7 +60,7 @@ def _copies() -> stage.Scene:
     with product:
         worked.draw(work_out(scene.model(), scene.case), stacked=False)
     with chart:
-        stage.figure(shares_figure(confidence, times, "Chance of “no”"), "confidence", 330)
+        stage.figure(shares_figure(confidence, times, "Probability of “no”"), "confidence", 330)
     said, counted = confidence.at[times, name], confidence.at[1, name]
     stage.finding(
         f"On **{counted:.1%}** of the heavily clouded days the price did not rise. "

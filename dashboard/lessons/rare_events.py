@@ -8,7 +8,7 @@ from bayeslens.sample_data.generated import payments
 
 from . import stage
 
-BALANCES = {"None": None, "Equal priors": "priors", "Resample": "resample", "ROSE": "rose"}
+BALANCES = {"None": None, "Equal priors": "priors", "Resampled": "resample", "ROSE": "rose"}
 BALANCE_NOTES = {
     None: "The rarer fraud is, the more evidence the model needs to call it. Try balancing.",
     "priors": "Equal priors treat fraud as if it were half of all payments.",

@@ -23,6 +23,7 @@ T = TypeVar("T")
 # A control's value is in the address, so that the address reopens the view.
 LINKED: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 STYLE = """<style>
+[data-testid="stSidebar"] { display: none; }
 .st-key-lesson-stage h1 { font-size: 2rem; padding: 0 0 .3rem; }
 .st-key-lesson-stage :is(p, input, .worked, [data-testid="stSliderThumbValue"]) {
   font-size: 1.25rem;

@@ -107,4 +107,4 @@ def _editor(work: Workspace, model: BayesClassifier) -> None:
             help="Turn their arc round.",
         )
     if refusal := st.session_state.pop(_REFUSAL, None):
-        st.error(show.literal(refusal))
+        show.error(refusal)

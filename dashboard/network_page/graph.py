@@ -1,10 +1,10 @@
 """The picture of the network, with the controls that choose a node."""
 
-import time
 from typing import Literal
 
 import networkx as nx
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bayeslens.estimators.bayesian import BayesClassifier
 from bayeslens.figures.network import network_figure
@@ -16,14 +16,8 @@ from . import stability
 
 # Past either of these the whole network is a thicket, so it opens on one node's neighbours.
 MANY_NODES, MANY_ARCS = 60, 150
-# Of several networks' arcs, only the most frequent are drawn: this many for each node.
-ARCS_PER_NODE = 1
-# Scrolls no further than it must to show the top of the table. The number makes it run again.
-_REVEAL = """<script>/* %d */ {
-const title = document.querySelector(".st-key-node-title");
-title.style.scrollMarginBottom = "300px";
-title.scrollIntoView({block: "nearest", behavior: "smooth"});
-}</script>"""
+# Of several networks' arcs, only the most frequent and strong are drawn: this many for each node.
+ARCS_PER_NODE = 0.75
 
 
 def _learned_arcs(graph: nx.DiGraph, target: str) -> list[tuple[str, str]]:
@@ -32,12 +26,19 @@ def _learned_arcs(graph: nx.DiGraph, target: str) -> list[tuple[str, str]]:
     return sorted(arcs, key=lambda arc: (-arcs[arc].get("frequency", 1), -arcs[arc]["strength"]))
 
 
+def _least_telling(graph: nx.DiGraph, arcs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    worth = {
+        arc: graph.edges[arc].get("frequency", 1) * graph.edges[arc]["strength"] for arc in arcs
+    }
+    return sorted(arcs, key=lambda arc: -worth[arc])[round(ARCS_PER_NODE * len(graph)) :]
+
+
 def _by_frequency(graph: nx.DiGraph, arcs: list[tuple[str, str]]) -> bool:
     """Whether some arcs are in more networks than others. In AODE each is in one."""
     return len({graph.edges[arc].get("frequency") for arc in arcs}) > 1
 
 
-def summary(model: BayesClassifier, title: str) -> None:
+def summary(model: BayesClassifier, title: str) -> str:
     arcs, networks = _learned_arcs(model.graph_, model.schema_.target), len(model.model_.networks)
     if hasattr(model, "description_"):
         found = model.description_
@@ -54,11 +55,24 @@ def summary(model: BayesClassifier, title: str) -> None:
             f"{title} learned {counted(len(arcs), 'arc')} between columns{among}. "
             f"The strongest is {' → '.join(arcs[0])}."
         )
-    st.markdown(show.literal(found))
+    return str(found)
 
 
-def draw(work: Workspace, model: BayesClassifier, has_table: bool) -> str:
-    """Gives the name of the chosen node."""
+def _first_node(model: BayesClassifier, graph: nx.DiGraph, arcs: list[tuple[str, str]]) -> str:
+    """One that matters, and whose table has a learned parent but is still small enough to read."""
+    children = {child for _, child in arcs}
+    for name in model.importance_.index[:MANY_NODES]:
+        if name in children and len(model.model_.networks) == 1:
+            rows, states = model.node(name).values.shape
+            if rows <= 12 and states <= 4:
+                return str(name)
+    return str(
+        next((name for name in model.importance_.index if name in graph), model.schema_.target)
+    )
+
+
+def draw(work: Workspace, model: BayesClassifier, has_table: bool, picker: DeltaGenerator) -> str:
+    """Gives the name of the chosen node. The list of nodes goes into `picker`."""
     graph, target = model.graph_, model.schema_.target
     idle = [node for node in nx.isolates(graph) if node != target]
     if 0 < graph.out_degree(target) == len(graph) - len(idle) - 1:
@@ -67,8 +81,8 @@ def draw(work: Workspace, model: BayesClassifier, has_table: bool) -> str:
     arcs, several = _learned_arcs(graph, target), len(model.model_.networks) > 1
     kept = work.widget_key("chosen node")
     if (selected := st.session_state.get(kept)) not in graph:
-        selected = arcs[0][1] if arcs else next(iter(graph.succ[target]), target)
-    rare = arcs[ARCS_PER_NODE * len(graph) :] if several else []
+        selected = _first_node(model, graph, arcs)
+    rare = _least_telling(graph, arcs) if several else []
     crowded = len(graph) > MANY_NODES or len(arcs) - len(rare) > MANY_ARCS
 
     def choose(name: str) -> None:
@@ -80,17 +94,10 @@ def draw(work: Workspace, model: BayesClassifier, has_table: bool) -> str:
                 choose(str(point["customdata"]))
                 st.session_state["node clicked"] = True
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        show.control(
-            st.selectbox,
-            "Node",
-            selected,
-            choose,
-            key="node",
-            options=list(graph),
-            width=240,
-            label_visibility="collapsed",
-        )
+    with picker:
+        options = {"options": list(graph), "label_visibility": "collapsed"}
+        show.control(st.selectbox, "Node", selected, choose, key="node", **options)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         near = st.toggle("Only its neighbours", crowded, key=work.widget_key(f"near {crowded}"))
         shown = st.toggle("Arcs from the class", True, key="class-arcs", persist_state="session")
         refit = has_table and stability.wanted(work, model)
@@ -120,9 +127,3 @@ def draw(work: Workspace, model: BayesClassifier, has_table: bool) -> str:
     if steady:
         stability.draw(steady)
     return str(selected)
-
-
-def reveal_table_after_click() -> None:
-    """Under a tall network the table is out of sight, and a click would seem to do nothing."""
-    if st.session_state.pop("node clicked", False):
-        st.html(_REVEAL % time.monotonic_ns(), unsafe_allow_javascript=True)

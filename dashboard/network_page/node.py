@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bayeslens.encoding.labels import label_text
 from bayeslens.estimators.bayesian import BayesClassifier
@@ -10,25 +11,28 @@ from bayeslens.network.tables import THIN_ROWS, NodeTable, telling_words
 
 from .. import show
 
+# A table too wide to stand beside the network goes under it.
+_ROOM = "<style>.stColumn:has(.st-key-node-pane) { --table-width: %dpx; }</style>"
 
-def draw(model: BayesClassifier, name: str) -> None:
-    top = st.container(horizontal=True, vertical_alignment="bottom", key="node-title")
-    title, members, total = top.container(), _members(model, name), len(model.model_.networks)
+
+def draw(model: BayesClassifier, name: str, picker: DeltaGenerator) -> None:
+    """Where there are several networks, their list goes into `picker`."""
+    members, total = _members(model, name), len(model.model_.networks)
     if not members:
-        title.markdown(f"This model leaves {show.literal(name)} out, so it has no table.")
+        st.markdown(f"This model leaves {show.literal(name)} out, so it has no table.")
         return
     member = members[0]
     if total > 1:
-        member = top.selectbox(
+        member = picker.selectbox(
             "Network",
             members,
             format_func=lambda at: f"Network {at + 1} of {total}",
             label_visibility="collapsed",
-            width=190,
+            width=170,
         )
     table = model.node(name, member)
     given = f", given {_and(table.parents)}" if table.parents else ""
-    title.subheader(show.literal(f"{name}{given}"), anchor=False)
+    st.subheader(show.literal(f"{name}{given}"), anchor=False)
     if table.weights:
         weights = ", ".join(f"{parent} {weight:.2f}" for parent, weight in table.weights.items())
         st.caption(
@@ -64,6 +68,8 @@ def _and(names: tuple[str, ...]) -> str:
 
 
 def _discrete(table: NodeTable) -> None:
+    figure = node_figure(table)
+    st.html(_ROOM % (figure.layout.meta["least_width"] + 30))
     picture, numbers, counts = st.tabs(
         ["Heatmap", "Probabilities", "Counts"], key="node-tab", on_change="rerun"
     )
@@ -72,9 +78,9 @@ def _discrete(table: NodeTable) -> None:
             if len(table.values) > MAX_ROWS or len(table.values.columns) > MAX_STATES:
                 st.caption(
                     f"At most {MAX_ROWS} rows and {MAX_STATES} values are drawn: those with the "
-                    "most cases. The other tabs have the rest."
+                    "most training rows. The other tabs have the rest."
                 )
-            show.figure(node_figure(table), "probability-table")
+            show.figure(figure, "probability-table")
     elif numbers.open:
         with numbers:
             _numbers(table, table.values, "probability-table", "%.4f")
@@ -97,15 +103,10 @@ def _numbers(table: NodeTable, cells: pd.DataFrame, name: str, style: str) -> No
 def _gaussian(table: NodeTable, parents: list[NodeTable]) -> None:
     # In a free network a parent may not depend on the class as its child does.
     alike = [parent for parent in parents if parent.values.index.equals(table.values.index)]
-    curves, *lines = st.columns(1 + bool(alike))
-    with curves:
-        show.figure(node_figure(table), "bell-curves")
-    if alike:
-        with lines[0]:
-            picture, by_name = st.container(), {parent.name: parent for parent in alike}
-            against = st.selectbox("Against", list(by_name)) if len(alike) > 1 else alike[0].name
-            with picture:
-                show.figure(regression_figure(table, by_name[against]), "regression")
+    show.figure(node_figure(table), "bell-curves")
+    if by_name := {parent.name: parent for parent in alike}:
+        against = st.selectbox("Against", list(by_name)) if len(alike) > 1 else alike[0].name
+        show.figure(regression_figure(table, by_name[against]), "regression")
     if parents:
         terms = "".join(f" + slope × {parent.name}" for parent in parents)
         st.caption(show.literal(f"{table.name} = intercept{terms}, give or take the residual std."))

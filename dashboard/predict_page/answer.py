@@ -9,6 +9,7 @@ from bayeslens.figures.answers import chances_figure, next_columns_figure, water
 from bayeslens.questions.arithmetic import is_one_product, work_out
 from bayeslens.questions.explanation import Explanation, percent
 from bayeslens.reading import Table
+from bayeslens.reading.wording import quoted
 
 from .. import show, worked
 from ..in_use import InUse
@@ -28,8 +29,8 @@ def draw(used: InUse, table: Table | None) -> None:
         explanation = model.explain(case.values)
         with st.container(gap=None):
             chance = percent(explanation.chances[-1, explanation.position()])
-            predicted = f"{model.schema_.target} = {label_text(explanation.predicted)}"
-            st.header(show.literal(f"{predicted}, with a chance of {chance}"), anchor=False)
+            predicted = f"{model.schema_.target} is {quoted(label_text(explanation.predicted))}"
+            st.header(show.literal(f"{predicted}, with a probability of {chance}"), anchor=False)
             by_cost = " This is the decision of least expected cost." * bool(model.costs)
             st.caption(show.literal(inputs.describe(case, table, model.schema_.target) + by_cost))
         for note in explanation.notes:

@@ -12,6 +12,7 @@ import streamlit as st
 from bayeslens.encoding.labels import BLANK_LABEL, label_text
 from bayeslens.errors import InputError
 from bayeslens.questions.case import Question, questions
+from bayeslens.questions.explanation import telling_row
 from bayeslens.reading import Table
 from bayeslens.reading.wording import quoted
 
@@ -35,9 +36,14 @@ class Draft:
 def draft(used: InUse, table: Table | None) -> Draft:
     key = f"case {used.scope}"
     if key not in st.session_state:
-        st.session_state[key] = _from_row(used, table, 0, "") if table else Draft()
+        st.session_state[key] = _example(used, table) if table else Draft()
     found: Draft = st.session_state[key]
     return found
+
+
+def _example(used: InUse, table: Table) -> Draft:
+    row = used.memo("example", lambda: telling_row(used.model, table.frame))
+    return _from_row(used, table, row, "")
 
 
 def set_case(used: InUse, values: dict[str, Any]) -> None:
@@ -47,18 +53,10 @@ def set_case(used: InUse, values: dict[str, Any]) -> None:
 def describe(case: Draft, table: Table | None, target: str) -> str:
     if table is None or case.row is None:
         return "Set what you know of a case. The rest is taken as not known."
-    cells = {
-        name: table.frame[name].iloc[case.row]
-        for name in filter(None, [_identifier(table), target])
-    }
-    facts = [
-        f"{name} = {BLANK_LABEL if pd.isna(value) else label_text(value)}"
-        for name, value in cells.items()
-    ]
-    return (
-        f"Row {case.row + 1:,} of the table "
-        f"({', '.join(facts)}){', with your changes' * case.changed}."
-    )
+    truth = table.frame[target].iloc[case.row]
+    known = "blank" if pd.isna(truth) else quoted(label_text(truth))
+    changed = ", with your changes" * case.changed
+    return f"Row {case.row + 1:,}{changed}. In the table, its {target} is {known}."
 
 
 def draw(used: InUse, table: Table | None) -> None:
@@ -86,7 +84,7 @@ def draw(used: InUse, table: Table | None) -> None:
             help="Set every column to not known.",
         )
     asked = used.memo("questions", lambda: questions(used.model))
-    with st.container(height=400, border=True, gap="xsmall"):
+    with st.container(height=470, border=True, gap="xsmall"):
         for question in asked[:MAX_FIELDS]:
             _field(question, case, used.scope)
         if rest := {question.column: question for question in asked[MAX_FIELDS:]}:
@@ -181,4 +179,6 @@ def _from_row(used: InUse, table: Table, row: int, typed: str) -> Draft:
         else:
             values[question.column] = float(cell) if question.role == "number" else label_text(cell)
     name = _identifier(table)
-    return Draft(values, typed or (label_text(table.frame[name].iloc[row]) if name else "1"), row)
+    return Draft(
+        values, typed or (label_text(table.frame[name].iloc[row]) if name else str(row + 1)), row
+    )

@@ -44,7 +44,7 @@ def draw(used: InUse) -> None:
     if not (upload := st.session_state.get(_KEPT)):
         st.caption(
             "Columns are matched by name, in any order, and some may be absent. Every row and "
-            "cell comes back, with the prediction and the chance of each class."
+            "cell comes back, with the prediction and the probability of each class."
         )
         return
     if upload.model is not used.model or upload.options != options or not upload.result:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bayeslens.dashboard import crisis_panel, progress, show, workspace
-from bayeslens.dashboard.compare_page import balance, details, leaderboard, testing
+from bayeslens.dashboard.compare_page import details, leaderboard, testing
 from bayeslens.dashboard.data_page.overview import grave_warnings
 
 work = workspace.current()
@@ -30,13 +30,7 @@ with st.container():
     if comparison.runs:
         leaderboard.draw(work, comparison)
 
-tabs = st.tabs(list(details.TABS), key="compare-tab", on_change="rerun")
-for tab, (title, draw) in zip(tabs, details.TABS.items(), strict=True):
-    if not tab.open:
-        work.stop(title)  # a tab's own comparison goes by its title
-    elif comparison.runs or draw in (details.models, balance.draw):
-        with tab, show.messages():
-            draw(work, comparison)
+details.draw(work, comparison)
 
 with cautions:  # last, so that the leaderboard does not wait for the checks
     grave_warnings(work)

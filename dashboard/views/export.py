@@ -86,7 +86,7 @@ def script() -> str:
     file, test = sample or made_file() or source.name, source.test.name if source.test else None
     return table_script(
         file,
-        work.settings,
+        work.settings.changed(variants={}),  # they are among the models
         chosen_models(work),
         work.active,
         values,
@@ -99,13 +99,9 @@ def made_file() -> str | None:
     """A name for a table that was pasted or made here, and so has no file yet."""
     if is_saved or not isinstance(work.source.content, bytes):
         return None
-    return (
-        "table.parquet"
-        if work.source.origin
-        else None
-        if PurePath(work.source.name).suffix
-        else "table.csv"
-    )
+    if work.source.origin:
+        return "table.parquet"
+    return None if PurePath(work.source.name).suffix else "table.csv"
 
 
 work = workspace.current()

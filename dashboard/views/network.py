@@ -4,6 +4,16 @@ import streamlit as st
 
 from bayeslens.dashboard import in_use, show, workspace
 from bayeslens.dashboard.network_page import editing, graph, node, search
+from bayeslens.figures.geometry import WIDTH
+
+# The panes stack unless both fit. Beside a tall network, the table stays in sight.
+st.html(f"""<style>
+.stColumn:has(.st-key-network) {{ min-width: min({WIDTH}px, 100%); }}
+.stColumn:has(.st-key-node-pane) {{
+  min-width: min(max(380px, var(--table-width, 0px)), 100%);
+  align-self: start; position: sticky; top: 4rem;
+}}
+</style>""")
 
 work = workspace.current()
 top = st.container(horizontal=True, vertical_alignment="center")
@@ -15,14 +25,16 @@ if used := in_use.current(work):
     with top:
         editing.tools(work, used)
     editing.outcome(work, used)
-    graph.summary(model, used.title)
-    picture, table = st.container(key="network-panes").columns(2, gap="medium")
-    with picture:
-        selected = graph.draw(work, model, has_table=not used.is_saved)
-    with table:
-        with show.messages():
-            node.draw(model, selected)
-        graph.reveal_table_after_click()
+    st.markdown(show.literal(graph.summary(model, used.title)))
+    picture, beside = st.columns([5, 4], gap="small")
+    pane = beside.container(key="node-pane", border=True, gap="xsmall")
+    picker = pane.container(horizontal=True)
+    with picture, st.container(gap="xsmall"):
+        selected = graph.draw(work, model, not used.is_saved, picker)
+    with pane, show.messages():
+        node.draw(model, selected, picker)
     search.draw(work, model)
+    if st.session_state.pop("node clicked", False):  # stacked, the table may be out of sight
+        show.reveal("node-pane", 300)
 else:
     in_use.offer_switch(work, "has no network to draw. It appears on Compare and Boundaries only.")

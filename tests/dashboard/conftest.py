@@ -114,12 +114,25 @@ class Visitor:
         )
 
     def open(self, title):
-        self.page.get_by_role("link", name=title).first.click()
+        self.click("link", title)
+
+    def click(self, role, name):
+        self.page.get_by_role(role, name=name).first.click()
         self.settle()
 
-    def upload(self, name, content):
+    def download(self, button):
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=button).first.click()
+        return started.value.path().read_bytes()
+
+    def in_sight(self, selector):
+        """Whether all of it shows, without scrolling."""
+        box = self.page.locator(selector).bounding_box()
+        return box["x"] + box["width"] <= 1280 and 0 <= box["y"] <= 720 - box["height"]
+
+    def upload(self, name, content, place="stSidebar"):
         file = {"name": name, "mimeType": "text/csv", "buffer": content}
-        self.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+        self.page.get_by_test_id(place).locator("input[type=file]").set_input_files(file)
         self.settle()
 
     def box(self, label):

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import bayeslens as bl
+from bayeslens import analysis
 from bayeslens.dashboard.workspace import Source
 from bayeslens.sample_data import SAMPLES, market
 
@@ -11,8 +12,8 @@ def press(page, label):
     next(button for button in page.button if button.label == label).click()
 
 
-def tab(visit, title, **state):
-    return visit.open("compare", **{"compare-tab": title} | state)
+def tab(visit, view):
+    return visit.open("compare", **{"compare-tab": "Threshold", "view-Threshold": view})
 
 
 def figures(page):
@@ -22,20 +23,13 @@ def figures(page):
 def test_a_threshold_follows_at_once_and_is_kept_as_costs(app):
     visit = app("german")
     before = visit.work.compare(["hc"])[0]
-    tab(visit, "Costs").slider(key="threshold").set_value(0.2)
-    page = tab(visit, "Costs")
+    tab(visit, "Threshold and costs").slider(key="threshold").set_value(0.2)
+    page = tab(visit, "Threshold and costs")
     assert visit.work.settings.costs == {"bad": {"good": 4}}
     assert visit.work.compare(["hc"])[0].runs["hc"] is before.runs["hc"]
     assert figures(page)["Flagged"] == f"{(before.runs['hc'].chances[:, 0] > 0.2).mean():.1%}"
     page.number_input(key="A miss costs").set_value(9.0)
-    assert tab(visit, "Costs").slider(key="threshold").value == 0.1
-
-
-@pytest.mark.parametrize("curve", ["Precision and recall", "Calibration", "Gains", "Learning"])
-def test_every_curve_is_drawn(app, curve):
-    page = tab(app("joint_investment"), "Curves", curve=curve)
-    assert len(page.get("plotly_chart")) == 2
-    assert not page.error
+    assert tab(visit, "Threshold and costs").slider(key="threshold").value == 0.1
 
 
 def test_a_pinned_variant_keeps_its_settings_when_the_others_change(app):
@@ -51,6 +45,18 @@ def test_a_pinned_variant_keeps_its_settings_when_the_others_change(app):
         "rose",
         None,
     ]
+
+
+def test_variants_travel_in_the_settings_file_and_end_with_their_class(app):
+    visit = app("risk")
+    visit.work.change(variants={"Short": {"key": "nb", "without": ["debt", "gone"]}})
+    settings = bl.Settings.from_json(visit.work.settings.to_json())
+    runs = analysis.comparison(visit.work.table(), settings).runs
+    assert set(runs["nb"].estimator.graph_) - set(runs["Short"].estimator.graph_) == {"debt"}
+    assert not settings.changed(target="history").variants
+    for name, key in [("Mine", "svm"), ("hc", "nb")]:
+        with pytest.raises(bl.InputError, match="a name of its own"):
+            settings.changed(variants={name: {"key": key}})
 
 
 def test_a_split_that_cannot_work_is_refused_and_changes_nothing(app):

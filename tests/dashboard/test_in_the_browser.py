@@ -1,5 +1,14 @@
+"""The journeys of an analyst and of a lecturer, in Chromium at 1280 x 720."""
+
+import io
+import re
+
+import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
+
+from bayeslens.dashboard.lessons import LESSONS
 
 AWKWARD = [">50K", "<b>x</b>", "![a](b)", "01", "1a", "=1+1"]
 
@@ -12,13 +21,13 @@ def loans():
     return frame.to_csv(index=False).encode()
 
 
-def test_from_an_upload_to_a_table_a_boundary_and_the_leaderboard(visitor):
+def test_an_analyst_from_an_upload_to_a_report_and_a_scored_file(visitor):
     page = visitor.page
     visitor.upload("loans.csv", loans())
     expect(page.get_by_text("loans.csv: 80 rows")).to_be_visible()
     visitor.choose("Class column", "repaid")
     page.get_by_text("Textbook").click()
-    expect(page.get_by_label("Pseudo-count", exact=True)).to_be_visible()
+    expect(page.get_by_label("Smoothing", exact=True)).to_be_visible()
 
     visitor.open("Network")
     visitor.click_node("status")
@@ -27,7 +36,9 @@ def test_from_an_upload_to_a_table_a_boundary_and_the_leaderboard(visitor):
     expect(page.get_by_role("heading", name="home, given repaid")).to_be_visible()
     # (10 + 1) / (40 + 2) and (30 + 1) / (40 + 2)
     cells = page.locator(".st-key-figure-probability-table .textpoint")
-    expect(cells).to_have_text(["26%", "74%", "74%", "26%", "40 rows", "40 rows"])
+    expect(cells).to_have_text(["26%", "74%", "74%", "26%", "40", "40"])
+    assert visitor.in_sight(".st-key-network")
+    assert visitor.in_sight(".st-key-node-pane")
 
     visitor.open("Boundaries")
     plot = page.locator(".st-key-figure-boundary-active")
@@ -49,6 +60,81 @@ def test_from_an_upload_to_a_table_a_boundary_and_the_leaderboard(visitor):
     grid.click(position={"x": 90, "y": grid.bounding_box()["height"] - 16})
     expect(visitor.box("Active model")).to_have_value("Majority class")
 
+    visitor.choose("Active model", "Naive Bayes")
+    visitor.click("tab", "Threshold")
+    flagged = page.get_by_test_id("stMetricValue").first
+    expect(flagged).to_have_text("50.0%")
+    page.get_by_label("A miss costs").fill("9")  # a threshold of 10%, which every row is above
+    page.keyboard.press("Enter")
+    expect(flagged).to_have_text("100.0%")
+    visitor.click("button", "Reset")
+
+    visitor.open("Predict")
+    page.get_by_label("Row number", exact=True).fill("41")
+    page.keyboard.press("Enter")
+    answer = page.get_by_role("heading", name="repaid is “no”, with a probability of 73.8%")
+    expect(answer).to_be_visible()
+    expect(page.locator(".st-key-figure-why")).to_contain_text("home = rent")
+    assert visitor.in_sight(".st-key-figure-why")
+
+    visitor.open("Export")
+    assert b"Naive Bayes, in detail" in visitor.download("Download the report")
+    saved = visitor.download("Download the model")
+    visitor.upload("cut.json", saved[:500], "stMain")
+    expect(page.get_by_text("cut short")).to_be_visible()
+    visitor.open("Network")
+
+    page.reload()  # next month
+    visitor.upload("model.json", saved)
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("learned from 80 rows of loans.csv")
+    visitor.choose("home", "rent")
+    expect(answer).to_be_visible()
+    visitor.click("radio", "Score a file")
+    visitor.upload("new.csv", b"HOME,note\nown,a\nboat,b\n", "stMain")
+    expect(page.get_by_text("such as “boat”").first).to_be_visible()
+    scored = pd.read_csv(io.BytesIO(visitor.download("Download the scored file")))
+    assert scored["P(yes)"].tolist() == pytest.approx([31 / 42, 0.5])
+    visitor.open("Network")
+    expect(page.get_by_text("Naive Bayes has no arcs")).to_be_visible()
+
+
+def test_a_lecturer_through_the_lessons_and_a_student_s_file(visitor, server):
+    page = visitor.page
+    visitor.open("Learn")
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    page.goto(f"{server}/learn?lesson=nine")
+    expect(page.get_by_text("not understood")).to_be_visible()
+    for name in LESSONS:
+        visitor.click("radio", name)
+        assert visitor.in_sight(".st-key-lesson-finding")
+    visitor.click("radio", "5 Climbing")
+    page.get_by_role("button", name="Play").click()
+    expect(page.get_by_text("No further move gains")).to_be_visible()
+    expect(page).to_have_url(re.compile("move-of-111=6"))
+    page.reload()
+    expect(page.get_by_text("No further move gains")).to_be_visible()
+    visitor.click("button", "Open in the dashboard")
+    expect(page.get_by_text("learned 6 arcs between columns")).to_be_visible()
+
+    grades = np.arange(105) % 21
+    hours = np.where(np.arange(105) % 10, grades // 4 + np.arange(105) % 4, -200)
+    notes = ["ill, late", "late, ill"] * 52 + ["ill, late, away"]
+    frame = pd.DataFrame({"hours, weekly": hours, "note": notes, "grade": grades})
+    visitor.open("Compare")
+    visitor.upload("mine.csv", frame.to_csv(index=False, sep="~").encode())
+    expect(page.get_by_text("Still showing")).to_be_visible()
+    page.get_by_text("with other reading options").click()
+    visitor.box("Separator").fill("~")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("mine.csv: 105 rows")).to_be_visible()
+    expect(page.get_by_text("Still showing")).to_have_count(0)
+    visitor.choose("Class column", "grade")
+    page.get_by_test_id("stMain").get_by_text("Halves").click()
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("Cut at")
+    visitor.click("button", "Read -200 as blank")
+    expect(page.get_by_text("mine.csv: 105 rows")).to_be_visible()
+    expect(page.get_by_text("-200")).to_have_count(0)
+
 
 def test_labels_are_shown_literally_and_a_bad_file_loses_nothing(visitor):
     page = visitor.page
@@ -63,9 +149,7 @@ def test_labels_are_shown_literally_and_a_bad_file_loses_nothing(visitor):
     page.get_by_role("tab", name="Mistakes").click()
     ticks = page.locator(".st-key-figure-confusion-matrix .ytick")
     expect(ticks).to_have_text(sorted(AWKWARD))
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").first.click()
-    saved = pd.read_csv(download.value.path(), dtype=str)
+    saved = pd.read_csv(io.BytesIO(visitor.download("Download CSV")), dtype=str)
     assert set(saved["true"]) == {*AWKWARD[:-1], "'=1+1"}
     assert "'=1+1" in saved.columns
     assert page.get_by_role("button", name="Download as CSV").count() == 0

@@ -4,7 +4,6 @@ from html import unescape
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from playwright.sync_api import expect
 
 from bayeslens.dashboard import links
 from bayeslens.dashboard.lessons import LESSONS
@@ -66,7 +65,7 @@ def test_counting_meets_a_zero_and_mends_it(lesson):
     assert "21/61 = 34.43%" in change(started, pseudo=1.0)
     open_dashboard(started)
     assert "21/61 = 34.43%" in text(started)
-    assert started.test.header[0].value == "Price increase = no, with a chance of 65.6%"
+    assert started.test.header[0].value == "Price increase is “no”, with a probability of 65.6%"
 
 
 def test_counts_with_one_class_say_what_to_do(lesson):
@@ -224,6 +223,7 @@ def test_a_mangled_link_gives_a_message_and_changes_nothing(app, query):
 
 def test_labels_stay_text_in_the_arithmetic(app):
     started = app(Source.pasted("<i>a,class\n" + "<b>x,<u>p\ny&amp,q\n<b>x,q\n" * 4), "nb")
+    started.open("predict").text_input("case-row").set_value("1")
     started.open("predict", **{"answer-tab": "Arithmetic"})
     assert "P(<i>a = <b>x | class)" in text(started)
     assert "<u>p" in text(started)
@@ -234,23 +234,3 @@ def test_the_search_is_replayed_for_any_table(app):
     started.open("network", replay=True).slider[0].set_value(1)
     started.open("network", replay=True)
     assert "Move 1: add a → b" in text(started)
-
-
-def test_a_lecturer_in_the_browser(visitor, server):
-    page = visitor.page
-    page.goto(f"{server}/learn?lesson=nine")
-    expect(page.get_by_text("not understood")).to_be_visible()
-    for name in LESSONS:
-        page.get_by_role("radio", name=name).click()
-        visitor.settle()
-        box = page.locator(".st-key-lesson-finding").bounding_box()
-        assert box["y"] + box["height"] <= 720
-    expect(page.get_by_test_id("stSidebar")).to_have_count(0)
-    page.get_by_role("radio", name="5 Climbing").click()
-    page.get_by_role("button", name="Play").click()
-    expect(page.get_by_text("No further move gains")).to_be_visible()
-    expect(page).to_have_url(re.compile("move-of-111=6"))
-    page.reload()
-    expect(page.get_by_text("No further move gains")).to_be_visible()
-    page.get_by_role("button", name="Open in the dashboard").click()
-    expect(page.get_by_text("learned 6 arcs between columns")).to_be_visible()

@@ -46,9 +46,10 @@ def test_tiny_tables_on_every_page(app, key):
         assert charts(shown) or "two columns" in shown.info[0].value
 
 
-@pytest.mark.parametrize("title", TABS)
-def test_every_tab_of_compare(app, title):
-    page = app("iris").open("compare", **{"compare-tab": title})
+@pytest.mark.parametrize(("title", "view"), [(tab, view) for tab in TABS for view in TABS[tab]])
+def test_every_view_of_compare(app, title, view):
+    page = app("joint_investment").open("compare", **{"compare-tab": title, f"view-{title}": view})
+    assert len(page.get("plotly_chart")) == 2 or title != "Curves"
     filled = [tab.label for tab in page.tabs if tab.children]
     assert filled == [title]
     assert not page.error

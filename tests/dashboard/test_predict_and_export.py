@@ -1,4 +1,3 @@
-import io
 import json
 import re
 import runpy
@@ -7,7 +6,6 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 
 import bayeslens as bl
 from bayeslens.catalogue import MODELS
@@ -43,9 +41,10 @@ def test_every_model_on_predict_and_export(app, key):
         return
     first = visit.work.table().frame.head(1)
     chance = visit.work.model().predict_proba(first)[0, 0]
+    visit.open("predict").text_input("case-row").set_value("1")
     for tab in ("Why", "All classes", "What to find out next", "Arithmetic"):
         page = visit.open("predict", **{"answer-tab": tab})
-        assert page.header[0].value.startswith("species = Adelie")
+        assert page.header[0].value.startswith("species is “Adelie”")
         assert page.header[0].value.endswith(f"{chance:.1%}" if chance < 0.9995 else "99.9%")
         assert not page.error
     labelled(page.button, "Clear").click()
@@ -56,11 +55,18 @@ def test_every_model_on_predict_and_export(app, key):
     assert not page.error
 
 
+def test_the_first_case_is_a_right_prediction_of_the_rarer_class(app):
+    page = app("german").open("predict")
+    assert page.header[0].value.startswith("class is “bad”")
+    assert any(note.value.endswith("its class is “bad”.") for note in page.caption)
+
+
 def test_a_case_starts_from_a_row_and_follows_changes(loan_app):
-    page = loan_app.open("predict")
-    assert page.header[0].value == "repaid = yes, with a chance of 75.0%"
+    loan_app.open("predict").text_input("case-row").set_value("1")
+    page = loan_app.run()
+    assert page.header[0].value == "repaid is “yes”, with a probability of 75.0%"
     page.text_input("case-row").set_value("l041")
-    assert loan_app.run().header[0].value == "repaid = no, with a chance of 75.0%"
+    assert loan_app.run().header[0].value == "repaid is “no”, with a probability of 75.0%"
     page.text_input("case-row").set_value("81")
     assert "from 1 to 80" in loan_app.run().error[0].value
     labelled(page.selectbox, "home").set_value(None)
@@ -96,9 +102,7 @@ def test_the_script_gives_the_numbers_on_screen(app, tmp_path, monkeypatch, caps
     (tmp_path / "it's.csv").write_bytes(source.content.read_bytes())
     visit = app(Source.upload("it's.csv", source.content.read_bytes()), "tan", smoothing=2)
     visit.work.change(target="class", columns={"age": {"cuts": [25, 50]}}, split={"folds": 3})
-    visit.test.session_state[f"variants {visit.work.source.digest} class"] = {
-        "Mine": bl.NaiveBayes(numeric="gaussian", columns={"job": {"use": False}})
-    }
+    visit.work.change(variants={"Mine": {"key": "gnb", "without": ["job"]}})
     board = visit.open("compare").dataframe[0].value.set_index("Model")
     page = visit.open("predict")
     labelled(page.number_input, "duration").set_value(40.0)
@@ -114,46 +118,6 @@ def test_the_script_gives_the_numbers_on_screen(app, tmp_path, monkeypatch, caps
     explanation = made["model"].explain(made["case"])
     assert list(bl.plot_explanation(explanation).data[2].text) == bars["data"][2]["text"]
     assert f"ends at {headline.split()[-1]}" in capsys.readouterr().out
-
-
-def test_why_this_customer_a_scored_file_a_report_and_a_saved_model(visitor):
-    page = visitor.page
-
-    def download(button):
-        with page.expect_download() as started:
-            page.get_by_role("button", name=button).click()
-        return started.value.path().read_bytes()
-
-    def send(name, content):
-        file = {"name": name, "mimeType": "text/plain", "buffer": content}
-        page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(file)
-        visitor.settle()
-
-    visitor.upload("loans.csv", loans())
-    visitor.choose("Class column", "repaid")
-    page.get_by_text("Textbook").click()
-    visitor.choose("Active model", "Naive Bayes")
-    visitor.open("Export")
-    assert b"Naive Bayes, in detail" in download("Download the report")
-    saved = download("Download the model")
-    send("cut.json", saved[:500])
-    expect(page.get_by_text("cut short")).to_be_visible()
-    send("model.json", saved)
-    expect(page.get_by_test_id("stSidebar")).to_contain_text("learned from 80 rows of loans.csv")
-    visitor.open("Network")
-    expect(page.get_by_text("Naive Bayes has no arcs")).to_be_visible()
-
-    visitor.open("Predict")
-    visitor.choose("city", "<b>rent")
-    # (30 + 1) / (40 + 2)
-    expect(page.get_by_role("heading", name="repaid = no, with a chance of 73.8%")).to_be_visible()
-    expect(page.locator(".st-key-figure-why")).to_contain_text("city = <b>rent")
-    page.get_by_text("Score a file").click()
-    visitor.settle()
-    send("new.csv", b"HOME,note\nown,a\nboat,b\n")
-    expect(page.get_by_text("such as “boat”").first).to_be_visible()
-    scored = pd.read_csv(io.BytesIO(download("Download the scored file")))
-    assert scored["P(yes)"].tolist() == pytest.approx([31 / 42, 0.5])
 
 
 def test_dates_text_blanks_and_many_columns_can_be_set(app):
@@ -180,4 +144,6 @@ def test_dates_text_blanks_and_many_columns_can_be_set(app):
     ]:
         labelled(page.button, "Clear").click()
         labelled(getattr(visit.run(), kind), label).set_value(value)
-        assert re.match(r"late = True, with a chance of (9|over)", visit.run().header[0].value)
+        assert re.match(
+            r"late is “True”, with a probability of (9|over)", visit.run().header[0].value
+        )

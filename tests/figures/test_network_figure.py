@@ -117,7 +117,7 @@ def test_focus_keeps_neighbours_and_selection_is_marked():
         network_figure(graph, "class", focus="z")
 
 
-@pytest.mark.parametrize(("width_by", "widths"), [("strength", [2, 5]), ("frequency", [1, 3])])
+@pytest.mark.parametrize(("width_by", "widths"), [("strength", [2, 5]), ("frequency", [1, 2])])
 def test_opposite_arcs_show_their_strength_or_frequency(width_by, widths):
     graph = augmented("ab")
     graph.add_edge("a", "b", strength=0.4, frequency=0.5)

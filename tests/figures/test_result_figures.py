@@ -38,7 +38,7 @@ def test_a_table_shows_its_rows_and_marks_the_thin_ones():
     X, y = pd.DataFrame({"c": list("pppq" * 3 + "qq")}), pd.Series(["a"] * 12 + ["b"] * 2)
     _, cells, tallies = node_figure(bl.NaiveBayes(smoothing=0).fit(X, y).node("c")).data
     assert list(cells.text) == ["75%", "25%", "0", "100%"]
-    assert [text.strip() for text in tallies.text] == ["12 rows", f"2 rows {THIN_MARK}"]
+    assert [text.strip() for text in tallies.text] == ["12", f"2 {THIN_MARK}"]
 
 
 def test_a_long_table_keeps_its_best_filled_rows():

@@ -102,3 +102,10 @@ def test_a_class_with_fewer_rows_than_folds_is_named():
     assert "“species”" in (message := found(frame[:104], target)["small classes"].message)
     assert "virginica” has only 4 rows" in message
     assert "small classes" not in found(frame[:104], target, folds=4)
+
+
+@pytest.mark.parametrize(("low", "marker"), [(-200, "-200"), (-12, None), (-200.5, None)])
+def test_a_marker_is_whole_repeated_and_far_below_the_rest(low, marker):
+    degrees = [low] * 10 + [at / 3 for at in range(-30, 60)]
+    finding = found(pd.DataFrame({"t": degrees, "class": list("ab") * 50}), "class").get("marker")
+    assert (finding and finding.marker) == marker
