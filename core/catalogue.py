@@ -113,5 +113,5 @@ def default_models(has_numbers: bool) -> list[str]:
 
 def make_model(key: str, **settings: Any) -> "Classifier":
     if key not in MODELS:
-        raise InputError(f"There is no model '{key}'. Choose from: {', '.join(MODELS)}.")
+        raise InputError(f"There is no model “{key}”. Choose from: {', '.join(MODELS)}.")
     return MODELS[key].build(**settings)

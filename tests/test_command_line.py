@@ -82,7 +82,7 @@ def test_users_text_is_no_markup_or_control_code(run, tmp_path):
         ("--target nope", "no column “nope”"),
         ("--target bill_length_mm", "--class-quantiles"),
         ("--target sex --class-cuts 3", "holds no numbers"),
-        ("--models nb,xx", "no model 'xx'"),
+        ("--models nb,xx", "no model “xx”"),
         ("--folds 1", "folds"),
         ("--role nope=number", "no column “nope”"),
         ("--role year", "COLUMN=VALUE"),

@@ -45,5 +45,5 @@ def checked_choices(columns: ColumnChoices | None) -> dict[str, ColumnChoice]:
         except ValidationError as error:
             first = error.errors()[0]
             setting = "".join(f", {part}" for part in first["loc"][:1])
-            raise InputError(f"Column '{name}'{setting}: {first['msg']}.") from None
+            raise InputError(f"Column “{name}”{setting}: {first['msg']}.") from None
     return checked

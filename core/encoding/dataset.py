@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..arrays import Flags, Ints
 from ..errors import InputError
+from ..reading.cells import name_key
 from .choices import ColumnChoices, checked_choices
 from .columns import Column, Labels, Numbers, Rows
 from .fields import Field, plan_fields
@@ -31,7 +32,7 @@ class Schema:
         """The position among `names` of each of the model's columns that is there."""
         offered = [str(name) for name in names]
         # A name that is exactly another training column's is no loose match for this one.
-        found = dict(zip(self.names, match(self.names, offered).tolist(), strict=True))
+        found = dict(zip(self.names, match(self.names, offered, name_key).tolist(), strict=True))
         taken = {at for name, at in found.items() if at >= 0 and offered[at] == name}
         return {
             source: at
@@ -137,7 +138,7 @@ def make_dataset(
     target = _target_name(y, cells)
     choices = checked_choices(columns)
     if strangers := sorted(choices.keys() - cells.keys() - {target}):
-        raise InputError(f"There are choices for a column '{strangers[0]}', but no such column.")
+        raise InputError(f"There are choices for a column “{strangers[0]}”, but no such column.")
     codes, classes = encode_target(y, target)
     rows = np.flatnonzero(codes >= 0)
     if len(rows) < len(codes):
@@ -149,9 +150,9 @@ def make_dataset(
     sources = {item.source for item, _ in used}
     unused |= {item.source: "constant" for item in planned if item.source not in sources}
     if not used:
-        reasons = "; ".join(f"'{name}': {why}" for name, why in list(unused.items())[:5])
+        reasons = "; ".join(f"“{name}”: {why}" for name, why in list(unused.items())[:5])
         raise InputError(
-            f"No column is left to predict '{target}' from{f' ({reasons})' if reasons else ''}. "
+            f"No column is left to predict “{target}” from{f' ({reasons})' if reasons else ''}. "
             "Add a column of numbers or labels, or change a column's role."
         )
     schema = Schema(tuple(item for item, _ in used), target, tuple(cells), unused)
@@ -163,7 +164,7 @@ def make_dataset(
 def _target_name(y: pd.Series, cells: dict[str, pd.Series]) -> str:
     name = "class" if y.name is None else str(y.name)
     if y.name is not None and name in cells and cells[name].array.equals(y.array):
-        raise InputError(f"The class '{name}' is also among the columns. Drop it from them.")
+        raise InputError(f"The class “{name}” is also among the columns. Drop it from them.")
     while name in cells:
         name += "_"
     return name
@@ -173,7 +174,7 @@ def _refuse_repeats(names: pd.Index) -> None:
     texts = pd.Index([str(name) for name in names.tolist()], dtype=object)
     if texts.has_duplicates:
         repeated = texts[texts.duplicated()][0]
-        raise InputError(f"Two columns are named '{repeated}'. Rename one of them.")
+        raise InputError(f"Two columns are named “{repeated}”. Rename one of them.")
 
 
 def _is_constant(column: Column) -> bool:

@@ -90,7 +90,7 @@ def plan_fields(
             if role == "number" and not (choice.role or choice.cuts) and _is_flag(column):
                 role = "category"
             if choice.cuts and role != "number":
-                raise InputError(f"Column '{name}' is a {role}, so it cannot take cut points.")
+                raise InputError(f"Column “{name}” is a {role}, so it cannot take cut points.")
             merge = choice.merge
             if merge and role == "category":
                 merge = _exact_merge(column, merge)
@@ -135,7 +135,7 @@ def _factorise(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
             codes, values = pd.factorize(cells)
         except TypeError:
             raise InputError(
-                f"Column '{cells.name}' holds lists or other objects. Give one value in each cell."
+                f"Column “{cells.name}” holds lists or other objects. Give one value in each cell."
             ) from None
         ordered = False
     texts = [label_text(value) for value in values.tolist()]

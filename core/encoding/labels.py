@@ -1,7 +1,7 @@
 """How labels and bins are spelled, ordered and matched."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -34,19 +34,19 @@ def natural_order(text: str) -> tuple[list[str | int], str]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], text
 
 
-def match(wanted: Sequence[str], offered: Sequence[str]) -> Ints:
+def match(wanted: Sequence[str], offered: Sequence[str], key: Callable[[str], str] = loose) -> Ints:
     """The position in `offered` of each wanted text, or -1.
 
-    An exact match wins. Failing that, a loose match counts if it is the only one.
+    An exact match wins. Failing that, one with the same `key` counts if it is the only one.
     """
     exact = {text: position for position, text in enumerate(offered)}
     found = np.array([exact.get(text, -1) for text in wanted], dtype=np.int64)
     if (found < 0).any():
         similar: dict[str, int] = {}
-        for position, key in enumerate(map(loose, offered)):
-            similar[key] = -1 if key in similar else position
+        for position, text in enumerate(map(key, offered)):
+            similar[text] = -1 if text in similar else position
         for missing in np.flatnonzero(found < 0).tolist():
-            found[missing] = similar.get(loose(wanted[missing]), -1)
+            found[missing] = similar.get(key(wanted[missing]), -1)
     return found
 
 

@@ -25,17 +25,17 @@ def encode_target(y: pd.Series, name: str) -> tuple[Ints, np.ndarray[Any, Any]]:
     numeric = values.dtype.kind in "iuf"
     if len(usable) > MAX_CLASSES and not numeric:
         raise InputError(
-            f"The class '{name}' has {len(usable):,} different labels, and the limit is "
+            f"The class “{name}” has {len(usable):,} different labels, and the limit is "
             f"{MAX_CLASSES}. Pick another column, or merge its labels."
         )
     if numeric and is_measurement(values[usable], len(y)):
         raise InputError(
-            f"The class '{name}' is a continuous measurement with {len(usable):,} different "
+            f"The class “{name}” is a continuous measurement with {len(usable):,} different "
             "values. Cut it at a threshold or into quantiles, or pick another column."
         )
     if len(usable) < 2:
-        held = f"only one class, '{values[usable[0]]}'" if usable else "no values"
-        raise InputError(f"The class '{name}' has {held}. Pick a column with at least two.")
+        held = f"only one class, “{values[usable[0]]}”" if usable else "no values"
+        raise InputError(f"The class “{name}” has {held}. Pick a column with at least two.")
     mixed = values.dtype == object and len({type(values[at]) for at in usable}) > 1
     usable.sort(key=lambda at: str(values[at]) if mixed else values[at])
     position = np.full(len(values) + 1, -1, np.int16)

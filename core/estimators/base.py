@@ -92,7 +92,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 )
             frame = frame.set_axis(list(self.schema_.names), axis=1)
         elif frame.shape[1] and not self.schema_.locate(frame.columns):
-            wanted = ", ".join(f"'{item.source}'" for item in self.schema_.fields[:5])
+            wanted = ", ".join(f"“{item.source}”" for item in self.schema_.fields[:5])
             raise InputError(f"The table has none of the model's columns, such as {wanted}.")
         return self.schema_.read(frame)
 

@@ -128,9 +128,9 @@ class BayesClassifier(Classifier):
         if str(name) == target:
             return prior_table(target, classes, self.class_prior_, self.class_count_)
         if str(name) in names:
-            raise InputError(f"'{name}' has no table in this network.")
+            raise InputError(f"“{name}” has no table in this network.")
         why = f" ({self.unused_[name]})" if name in self.unused_ else ""
-        raise InputError(f"The model does not use a column '{name}'{why}.")
+        raise InputError(f"The model does not use a column “{name}”{why}.")
 
     def review(self, X: Any) -> pd.DataFrame:
         """The cells of new rows that could not be used: a line for each column and cause, with

@@ -76,16 +76,16 @@ def class_position(label: object, classes: np.ndarray[Any, Any]) -> int:
     names = [label_text(known) for known in classes]
     position = int(match([label_text(label)], names)[0])
     if position < 0:
-        raise InputError(f"There is no class '{label}'. The classes are: {', '.join(names[:20])}.")
+        raise InputError(f"There is no class “{label}”. The classes are: {', '.join(names[:20])}.")
     return position
 
 
 def prior_vector(priors: Mapping[Any, float], classes: np.ndarray[Any, Any]) -> Floats:
     vector = np.zeros(len(classes))
     for label, share in priors.items():
-        vector[class_position(label, classes)] = check_amount(f"The prior of '{label}'", share)
+        vector[class_position(label, classes)] = check_amount(f"The prior of “{label}”", share)
     if not vector.all():
-        raise InputError(f"The class '{classes[vector.argmin()]}' needs a prior above 0.")
+        raise InputError(f"The class “{classes[vector.argmin()]}” needs a prior above 0.")
     shares: Floats = vector / vector.sum()
     return shares
 
@@ -98,5 +98,5 @@ def cost_matrix(costs: Mapping[Any, Mapping[Any, float]], classes: np.ndarray[An
             raise InputError("Give costs as {true class: {predicted class: cost}}.")
         for predicted, cost in row.items():
             cell = class_position(truth, classes), class_position(predicted, classes)
-            matrix[cell] = check_amount(f"The cost of taking '{truth}' for '{predicted}'", cost)
+            matrix[cell] = check_amount(f"The cost of taking “{truth}” for “{predicted}”", cost)
     return matrix

@@ -59,7 +59,8 @@ def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> g
 def _nearest(axis: Axis, shares: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     """The places on the grid that lie these shares of the way along it."""
     edges = (axis.grid[:-1] + axis.grid[1:]) / 2
-    return np.searchsorted(edges, axis.grid[0] + shares * np.ptp(axis.grid))
+    places: np.ndarray[Any, Any] = edges.searchsorted(axis.grid[0] + shares * np.ptp(axis.grid))
+    return places
 
 
 def _axis(axis: Axis) -> dict[str, Any]:

@@ -19,7 +19,7 @@ MAX_LISTED_CELLS = 100_000
 THIN_ROWS = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class NodeTable:
     """What a network holds about one node.
 
@@ -46,6 +46,10 @@ class NodeTable:
     @property
     def thin(self) -> pd.Series:
         return self.rows < THIN_ROWS
+
+    def __repr__(self) -> str:
+        given = f", given {', '.join(self.parents)}" if self.parents else ""
+        return f"{self.name}{given}\n{self.values.round(4)!r}"
 
 
 def prior_table(target: str, classes: pd.Index, prior: np.ndarray, counts: np.ndarray) -> NodeTable:

@@ -37,7 +37,7 @@ def make_constraints(
     target = encoded.target
     must, never = (_matrix(arcs, names) for arcs in (required, forbidden))
     for parent, child in np.argwhere(must) if must.any() else ():
-        arc = f"'{names[parent]}' → '{names[child]}'"
+        arc = f"“{names[parent]}” → “{names[child]}”"
         if never[parent, child]:
             raise InputError(f"The arc {arc} is both required and forbidden. Drop one of the two.")
         if parent != target and not _can_link(encoded, parent, child):
@@ -55,7 +55,7 @@ def make_constraints(
     limit = len(names) if max_parents is None else max_parents
     if (crowded := np.flatnonzero(must[:target].sum(axis=0) > limit)).size:
         raise InputError(
-            f"'{names[crowded[0]]}' has more required parents than the limit of {limit}. "
+            f"“{names[crowded[0]]}” has more required parents than the limit of {limit}. "
             "Raise the limit, or drop an arc."
         )
     for node, variable in enumerate(encoded.variables):
@@ -74,7 +74,7 @@ def _matrix(arcs: Iterable[Arc], names: list[str]) -> Flags:
         for name in arc:
             if str(name) not in names:
                 raise InputError(
-                    f"An arc names '{name}', which is not a column that the model uses."
+                    f"An arc names “{name}”, which is not a column that the model uses."
                 )
         matrix[names.index(str(arc[0])), names.index(str(arc[1]))] = True
     return matrix
@@ -89,5 +89,5 @@ def _can_link(encoded: Encoded, parent: int, child: int) -> bool:
 def _refuse_cycle(arcs: Flags, names: list[str]) -> None:
     graph = nx.DiGraph(np.argwhere(arcs).tolist())
     if cycle := next(nx.simple_cycles(graph), None):
-        path = " → ".join(f"'{names[node]}'" for node in [*cycle, cycle[0]])
+        path = " → ".join(f"“{names[node]}”" for node in [*cycle, cycle[0]])
         raise InputError(f"The required arcs form a cycle: {path}. Drop one of them.")

@@ -142,7 +142,7 @@ def test_a_class_of_one_row_and_one_of_two_survive_ten_folds(loans):
         ({"time": "day", "cutoff": "2031"}, "no rows to test"),
         ({"time": "day", "cutoff": "soon"}, "cannot be read"),
         ({"group": "nope"}, "no column “nope”"),
-        ({"positive": "early"}, "no class 'early'"),
+        ({"positive": "early"}, "no class “early”"),
         ({"metric": "luck"}, "luck"),
         ({"threshold": 20}, "between 0 and 1"),
         ({"models": [("a", bl.TAN()), ("a", bl.KDB())]}, "Two models"),

@@ -75,6 +75,7 @@ def test_a_new_file_as_it_comes(model, mixed):
         X.assign(bought=y, extra=1),
         retyped,
         X.rename(columns=str.title),
+        X.add_suffix("_"),
     ):
         assert_allclose(model.predict_proba(frame), expected)
     assert_allclose(model.predict_proba(X[7:8]), expected[7:8])
@@ -344,10 +345,10 @@ def test_a_pickle_holds_no_rows(bayesian, mixed):
     [
         (lambda X, y: (X, y[:-1]), "240 rows, but the class has 239"),
         (lambda X, y: (X, ["same"] * len(X)), "only one class"),
-        (lambda X, y: (X, X["income"].rename("pay")), "'pay' is a continuous measurement"),
+        (lambda X, y: (X, X["income"].rename("pay")), "“pay” is a continuous measurement"),
         (lambda X, y: (X.assign(bought=y), y), "also among the columns"),
-        (lambda X, y: (X[["age", "age"]], y), "Two columns are named 'age'"),
-        (lambda X, y: (X[[]].assign(same=1), y), "No column is left.*'same': constant"),
+        (lambda X, y: (X[["age", "age"]], y), "Two columns are named “age”"),
+        (lambda X, y: (X[[]].assign(same=1), y), "No column is left.*“same”: constant"),
         (lambda X, y: (X[:0], y[:0]), "has no values"),
     ],
 )

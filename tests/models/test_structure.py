@@ -204,11 +204,11 @@ def test_constraints_hold_after_every_move(planted, search):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"required": [("a", "b"), ("b", "c"), ("c", "a")]}, "cycle: 'a' → 'b' → 'c' → 'a'"),
+        ({"required": [("a", "b"), ("b", "c"), ("c", "a")]}, "cycle: “a” → “b” → “c” → “a”"),
         ({"required": [("a", "b")], "forbidden": [("a", "b")]}, "both required and forbidden"),
-        ({"required": [("a", "nope")]}, "names 'nope'"),
+        ({"required": [("a", "nope")]}, "names “nope”"),
         ({"required": [("a", "y")]}, "points at the class"),
-        ({"required": [("a", "c"), ("b", "c")], "max_parents": 1}, "'c' has more required parents"),
+        ({"required": [("a", "c"), ("b", "c")], "max_parents": 1}, "“c” has more required parents"),
     ],
 )
 def test_impossible_constraints_are_named(planted, settings, message):
