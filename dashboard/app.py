@@ -28,8 +28,18 @@ STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-left: 2rem; padding-right: 2rem; }
 .js-plotly-plot .textpoint text { fill: currentColor !important; }
 :is([data-testid="stMarkdownContainer"], [data-testid="stCaptionContainer"]) code { all: unset; }
-[data-testid="stSidebar"] [data-testid="stFileUploaderDropzone"] { height: auto; padding: .4rem; }
+[data-testid="stSidebar"] [data-testid="stFileUploaderDropzone"] { min-height: 0; padding: .4rem; }
 [data-testid="stSidebar"] [data-testid="stFileUploaderDropzoneInstructions"] { display: none; }
+@media (max-width: 1100px) {
+  [data-testid="stTopNavLink"] > :has([data-testid="stIconMaterial"]) { display: none; }
+  [data-testid="stTopNav"] + div { min-width: 5rem; }
+  [data-testid="stMainBlockContainer"] { padding-left: 1rem; padding-right: 1rem; }
+  :where(.stColumn:has(.stDataFrame)) { min-width: min(480px, 100%); }
+}
+@media (max-width: 950px) {
+  :where(.stColumn:not(.stColumn *)) { min-width: min(150px, 100%); }
+  :where(.stColumn:has(.stPlotlyChart, .stDataFrame, .worked)) { min-width: min(420px, 100%); }
+}
 :has(> .st-key-preload) { position: absolute; visibility: hidden; pointer-events: none; }
 </style>"""
 

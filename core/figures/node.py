@@ -69,7 +69,7 @@ def _table(table: NodeTable) -> go.Figure:
     ]
     least = 0.005 if shares.size > 60 else 0  # a large table reads better without its specks
     printed = [["" if share < least else _percent(share) for share in row] for row in shares]
-    figure = shaded_table(shares, printed, notes, contexts, labels, ("", table.name))
+    figure = shaded_table(shares, printed, notes, contexts, labels, ("", table.name), room=30)
     tallies = [
         f"{total:,}" + f" {THIN_MARK}" * bool(few) for total, few in zip(totals, thin, strict=True)
     ]

@@ -20,9 +20,11 @@ def shaded_table(
     columns: Sequence[object],
     titles: tuple[str, str],
     full: float = 1.0,
+    room: int = 64,
 ) -> go.Figure:
     """Cells show `printed`, and `notes` on hover; both are already escaped. `titles` are of the
-    rows and the columns, and `full` is the share that gets the deepest shade."""
+    rows and the columns, and `full` is the share that gets the deepest shade. Headings
+    slant if they need `room` for more letters than that."""
     shading = {
         "type": "heatmap",
         "z": shares,
@@ -48,8 +50,9 @@ def shaded_table(
     }
     across, down = ticks(columns, 20), ticks(rows, 100)
     widest = max(map(len, across["ticktext"]))
-    slanted = widest > 3 and widest * len(columns) > 32
-    least_width = 6 * max(map(len, down["ticktext"])) + 10 + 30 * len(columns)
+    slanted = widest > 3 and widest * len(columns) > room
+    cell_width = 30 if slanted else max(30, 6 * widest)
+    least_width = 6 * max(map(len, down["ticktext"])) + 10 + cell_width * len(columns)
     plain: dict[str, Any] = {"showgrid": False, "zeroline": False, "fixedrange": True, "ticks": ""}
     across |= plain | {"range": [-0.5, len(columns) - 0.5], "side": "top"}
     across |= {"tickangle": -40 if slanted else 0, "title": _title(titles[1])}

@@ -17,6 +17,7 @@ def projected(figure: go.Figure, height: int | None = None) -> go.Figure:
     """The same figure, with text that reads from the back of a room."""
     font = {"size": PROJECTED_FONT}
     figure.update_layout(font=font, legend_font=font, height=height or figure.layout.height)
+    figure.layout.meta = None  # a room cannot scroll, and a lesson's labels are short
     figure.update_xaxes(tickfont=font, title_font=font)
     figure.update_yaxes(tickfont=font, title_font=font)
     figure.update_traces(textfont=font, selector=lambda trace: trace.type in ("scatter", "bar"))

@@ -54,9 +54,7 @@ def rows(work: Workspace, comparison: Comparison) -> None:
         "Each row as predicted by a model that had not seen it. The most confident mistakes come "
         f"first: look there for wrong labels.{more * (len(frame) > SHOWN_ROWS)}"
     )
-    chances = dict.fromkeys(
-        shown.columns[3 : 3 + len(comparison.classes)], Number(format="percent")
-    )
+    chances = dict.fromkeys(shown.columns[3 : 3 + len(comparison.classes)], Number(format="%.3f"))
     # A grid is sent every label of a category, shown or not.
     labels = dict.fromkeys(shown.select_dtypes("category"), "str")
     show.table(shown.astype(labels), column_config=chances, height=min(320, 38 + 35 * len(shown)))

@@ -26,7 +26,7 @@ STYLE = """<style>
 [data-testid="stSidebar"] { display: none; }
 .st-key-lesson-stage h1 { font-size: 2rem; padding: 0 0 .3rem; }
 .st-key-lesson-stage :is(p, input, .worked, [data-testid="stSliderThumbValue"]) {
-  font-size: 1.25rem;
+  font-size: clamp(1rem, 1.465vw, 1.25rem);
 }
 .st-key-lesson-stage p { line-height: 1.35; }
 .st-key-lesson-stage [data-testid="stMarkdownContainer"] { margin-bottom: 0; }

@@ -30,7 +30,11 @@ def _least_telling(graph: nx.DiGraph, arcs: list[tuple[str, str]]) -> list[tuple
     worth = {
         arc: graph.edges[arc].get("frequency", 1) * graph.edges[arc]["strength"] for arc in arcs
     }
-    return sorted(arcs, key=lambda arc: -worth[arc])[round(ARCS_PER_NODE * len(graph)) :]
+    pairs: dict[frozenset[str], tuple[str, str]] = {}  # one direction of each is enough
+    for arc in sorted(arcs, key=lambda arc: -worth[arc]):
+        pairs.setdefault(frozenset(arc), arc)
+    drawn = set(list(pairs.values())[: round(ARCS_PER_NODE * len(graph))])
+    return [arc for arc in arcs if arc not in drawn]
 
 
 def _by_frequency(graph: nx.DiGraph, arcs: list[tuple[str, str]]) -> bool:
@@ -86,13 +90,12 @@ def draw(work: Workspace, model: BayesClassifier, has_table: bool, picker: Delta
     crowded = len(graph) > MANY_NODES or len(arcs) - len(rare) > MANY_ARCS
 
     def choose(name: str) -> None:
-        st.session_state[kept] = name
+        st.session_state.update({kept: name, "node chosen": True})
 
     def clicked() -> None:
         for point in st.session_state["network"]["selection"]["points"]:
             if point.get("customdata") is not None:
                 choose(str(point["customdata"]))
-                st.session_state["node clicked"] = True
 
     with picker:
         options = {"options": list(graph), "label_visibility": "collapsed"}

@@ -56,7 +56,7 @@ def describe(case: Draft, table: Table | None, target: str) -> str:
     truth = table.frame[target].iloc[case.row]
     known = "blank" if pd.isna(truth) else quoted(label_text(truth))
     changed = ", with your changes" * case.changed
-    return f"Row {case.row + 1:,}{changed}. In the table, its {target} is {known}."
+    return f"Row {case.row + 1:,}{changed}. Its true value is {known}."
 
 
 def draw(used: InUse, table: Table | None) -> None:

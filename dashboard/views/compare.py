@@ -5,6 +5,7 @@ import streamlit as st
 from bayeslens.dashboard import crisis_panel, progress, show, workspace
 from bayeslens.dashboard.compare_page import details, leaderboard, testing
 from bayeslens.dashboard.data_page.overview import grave_warnings
+from bayeslens.reading.wording import quoted
 
 work = workspace.current()
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -18,7 +19,7 @@ with heading:
             experiment = work.experiment()
         detail += f": {len(experiment.data):,} rows, tested by {experiment.description}."
     finally:
-        show.heading(f"Which model predicts {work.settings.target} best?", detail)
+        show.heading(f"Which model predicts {quoted(work.settings.target)} best?", detail)
 comparison, standing = work.compare(details.chosen_models(work))
 
 cautions = st.container()

@@ -34,7 +34,7 @@ if used := in_use.current(work):
     with pane, show.messages():
         node.draw(model, selected, picker)
     search.draw(work, model)
-    if st.session_state.pop("node clicked", False):  # stacked, the table may be out of sight
-        show.reveal("node-pane", 300)
+    if st.session_state.pop("node chosen", False):  # stacked, the table may be out of sight
+        show.reveal("node-pane", 400)
 else:
     in_use.offer_switch(work, "has no network to draw. It appears on Compare and Boundaries only.")

@@ -144,7 +144,7 @@ def test_labels_are_shown_literally_and_a_bad_file_loses_nothing(visitor):
     visitor.upload("labels.csv", frame.to_csv(index=False).encode())
     expect(page.get_by_text("labels.csv: 72 rows")).to_be_visible()
     visitor.choose("Class column", target)
-    expect(page.locator("h1")).to_have_text(f"Which model predicts {target} best?")
+    expect(page.locator("h1")).to_have_text(f"Which model predicts “{target}” best?")
 
     page.get_by_role("tab", name="Mistakes").click()
     ticks = page.locator(".st-key-figure-confusion-matrix .ytick")

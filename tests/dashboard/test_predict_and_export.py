@@ -58,7 +58,7 @@ def test_every_model_on_predict_and_export(app, key):
 def test_the_first_case_is_a_right_prediction_of_the_rarer_class(app):
     page = app("german").open("predict")
     assert page.header[0].value.startswith("class is “bad”")
-    assert any(note.value.endswith("its class is “bad”.") for note in page.caption)
+    assert any(note.value.endswith("Its true value is “bad”.") for note in page.caption)
 
 
 def test_a_case_starts_from_a_row_and_follows_changes(loan_app):
