@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from threading import Event
+from functools import cache
+from threading import Event, Lock
 from typing import TypeVar
 
 from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 
 from .interrupt import checkpoint, current_stop, stopped_by
 
@@ -31,8 +33,32 @@ def run_tasks(
 def _run(work: Callable[[Task], Outcome], task: Task, stop: Event | None) -> Outcome:
     token = _inside_task.set(True)
     try:
-        with stopped_by(stop):
+        with stopped_by(stop), one_blas_thread:
             checkpoint()
             return work(task)
     finally:
         _inside_task.reset(token)
+
+
+class _OneBlasThread:
+    """Our matrices are small and our own threads fill the cores, where BLAS threads would only
+    spin. The limit is the whole process's, so it lasts until the last user has left."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+        self._libraries = cache(lambda: ThreadpoolController().select(user_api="blas"))
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = self._libraries().limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *raised: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()

@@ -16,6 +16,7 @@ from ..encoding.balance import Balance, rebalance
 from ..encoding.choices import ColumnChoices
 from ..encoding.dataset import Cases, Dataset, Schema, make_dataset
 from ..errors import InputError, InputWarning
+from ..parallel import one_blas_thread
 from .inputs import as_frame, as_series, check_choice, check_count, cost_matrix, prior_vector
 
 
@@ -57,7 +58,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         prior = np.ones(len(data.classes)) if self.balance == "priors" else 1.0 * data.class_counts
         if chosen is not None:
             prior = chosen[present]
-        self._learn(data)
+        with one_blas_thread:
+            self._learn(data)
         self._describe(data.schema, data.classes, data.class_counts, prior / prior.sum())
         return self
 
@@ -102,7 +104,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _posterior(self, cases: Cases) -> tuple[Floats, Flags]:
         shift = np.log(self.class_prior_ * self.class_count_.sum() / self.class_count_)
-        return normalise(self._log_scores(cases), shift, self.class_prior_)
+        with one_blas_thread:
+            return normalise(self._log_scores(cases), shift, self.class_prior_)
 
     def _remarks(self, cases: Cases, impossible: Flags) -> list[str]:
         return []

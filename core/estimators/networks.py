@@ -77,8 +77,9 @@ class TAN(PlainNetwork):
     """
 
     def _structures(self, encoded: Encoded, target: str) -> list[Structure]:
-        structure = tree_structure(encoded)
-        self.structure_score_ = Scorer(encoded, "likelihood").total(structure)
+        scorer = Scorer(encoded, "likelihood")
+        structure = tree_structure(scorer)
+        self.structure_score_ = scorer.total(structure)
         return [structure]
 
 
@@ -90,7 +91,8 @@ class KDB(PlainNetwork):
 
     def _structures(self, encoded: Encoded, target: str) -> list[Structure]:
         check_count("k", self.k, 0)
-        ties = measure_ties(encoded, telling_columns(encoded, MAX_LINKED_COLUMNS))
+        nodes = telling_columns(encoded, MAX_LINKED_COLUMNS)
+        ties = measure_ties(Scorer(encoded, "likelihood"), nodes)
         return [naive_structure(encoded) | ties.structure(self.k, encoded.target)]
 
 

@@ -17,6 +17,7 @@ from ..encoding.dataset import Cases, Dataset
 from ..encoding.encoded import encode_with
 from ..seeds import seeded
 from ..structure.augmented import tree_structure
+from ..structure.scores import Scorer
 from .network import Model, Network
 from .parameters import fit_network
 from .steps import answers_by_step
@@ -37,7 +38,7 @@ def make_profile(data: Dataset, model: Model) -> Profile:
     bins = int(np.clip(len(data) // ROWS_PER_BIN, 2, MOST_BINS))
     encoded = encode_with(data, lambda seen: quantile_cuts(seen, np.arange(1, bins) / bins))
     # Plain likelihood always ties a column to its copy; smoothing quiets the ties due to chance.
-    structure = tree_structure(encoded)
+    structure = tree_structure(Scorer(encoded, "likelihood"))
     structure = {node: parents for node, parents in structure.items() if encoded.sizes[node]}
     return Profile(fit_network(encoded, structure, "auto", data.units), _importance(data, model))
 

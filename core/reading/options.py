@@ -10,7 +10,7 @@ from .dates import DateOrder
 from .numbers import Decimal
 from .wording import fault
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "tilde": "~", "space": " "}
 
 
 class ReadOptions(BaseModel):

@@ -21,18 +21,21 @@ MAX_SUPER_PARENTS = 100
 ROWS_FOR_DEPENDENCE = 5000
 
 
-def tree_structure(encoded: Encoded) -> Structure:
+def tree_structure(scorer: Scorer) -> Structure:
     """The spanning tree of most dependence, grown from the column most tied to the class."""
+    encoded = scorer.encoded
     structure, target = naive_structure(encoded), encoded.target
-    ties = measure_ties(encoded, telling_columns(encoded, MAX_LINKED_COLUMNS))
+    ties = measure_ties(scorer, telling_columns(encoded, MAX_LINKED_COLUMNS))
     nodes, dependence = ties.nodes, ties.dependence.round(DECIMALS)
     outside = np.ones(len(nodes), bool)
     best, nearest = np.full(len(nodes), -np.inf), np.zeros(len(nodes), np.int64)
     for _ in nodes:
-        joining = np.flatnonzero(outside)[best[outside].argmax()]
+        joining = outside.nonzero()[0][best[outside].argmax()]
         # Numbers and categories cannot be linked, so each kind has a tree of its own.
         if best[joining] > -np.inf:
-            structure[int(nodes[joining])] = (target, int(nodes[nearest[joining]]))
+            parent, child = int(nodes[nearest[joining]]), int(nodes[joining])
+            structure[child] = (target, parent)
+            scorer.note_arc(parent, child, ties.dependence[nearest[joining], joining])
         outside[joining] = False
         closer = dependence[joining] > best
         best[closer], nearest[closer] = dependence[joining, closer], joining
@@ -61,9 +64,9 @@ class Ties:
         return {node: (target, *parents[:count]) for node, parents, count in sorted(found)}
 
 
-def measure_ties(encoded: Encoded, nodes: Ints) -> Ties:
+def measure_ties(scorer: Scorer, nodes: Ints) -> Ties:
     """Among `nodes`, with those most tied to the class first."""
-    scorer = Scorer(encoded.select(nodes), "likelihood")
+    scorer = scorer.among(nodes)
     dependence, relevance = scorer.dependence(), scorer.relevance
     order = np.argsort(-relevance.round(DECIMALS), kind="stable")
     return Ties(nodes, relevance, dependence).reordered(order)
@@ -73,7 +76,7 @@ def sampled_ties(encoded: Encoded, nodes: Ints) -> Ties:
     """From a sample of the rows, which is enough where weights will have the last word."""
     if encoded.n_rows > ROWS_FOR_DEPENDENCE:
         encoded = encoded.take(leave_out(encoded.n_rows, None, ROWS_FOR_DEPENDENCE).rows)
-    return measure_ties(encoded, nodes)
+    return measure_ties(Scorer(encoded, "likelihood"), nodes)
 
 
 def one_dependence_structures(encoded: Encoded) -> list[Structure]:

@@ -120,8 +120,7 @@ def hill_climb(
     encoded, target, must = scorer.encoded, scorer.encoded.target, constraints.required
     tied = np.setdiff1d(np.nonzero(must[:target]), target)
     nodes = np.union1d(telling_columns(encoded, MAX_LINKED_COLUMNS), tied)
-    inner = scorer if len(nodes) == target else Scorer(encoded.select(nodes), scorer.criterion)
-    best = _to_summit(Search(inner, constraints.select(nodes)), tabu)
+    best = _to_summit(Search(scorer.among(nodes), constraints.select(nodes)), tabu)
     for restart in range(restarts):
         search = _to_summit(_shake(best.fork(), seeded(seed, restart)), tabu)
         if search.gained > best.gained + TOLERANCE:

@@ -54,6 +54,16 @@ class Scorer:
         self._no_gains = np.full(encoded.target + 1, -np.inf)
         self._moments: dict[bool, tuple[Floats, Floats]] = {}
 
+    def among(self, nodes: Ints) -> "Scorer":
+        """The scorer of only these columns, numbered anew."""
+        encoded = self.encoded.select(nodes)
+        return self if encoded is self.encoded else Scorer(encoded, self.criterion)
+
+    def note_arc(self, parent: int, child: int, gain: float) -> None:
+        """Spare a recount: `gain` is this arc's entry in `dependence`."""
+        alone = (self.encoded.target,)
+        self._known[child, frozenset((parent, *alone))] = self.family(child, alone) + gain
+
     def total(self, structure: Structure) -> float:
         families = {self.encoded.target: (), **structure}
         return sum(self.family(node, parents) for node, parents in families.items())
@@ -96,6 +106,7 @@ class Scorer:
         dependence = np.full((target, target), -np.inf)
         for node in range(target):
             dependence[:, node] = self.gains(node, (target,))[:target]
+            self.family(node, ())  # for `relevance`, while the table is at hand
         return dependence
 
     def _is_number(self, node: int) -> bool:

@@ -199,3 +199,8 @@ def test_mixed_units_and_codes_are_no_numbers():
     assert one_column([f"{n}A" for n in range(30)]).roles["x"] != "number"
     assert values(one_column(["36 months", "60 months"])) == ["36 months", "60 months"]
     assert values(one_column(["36 months", "1 month"], roles={"x": "number"})) == [36, 1]
+
+
+def test_a_tilde_separates_only_where_nothing_usual_does():
+    assert values(one_column(["a,b", "c", "d"] * 5, separator="~")) == ["a,b", "c", "d"] * 5
+    assert values(one_column(["1~5", "6~9"] * 5, separator=",")) == ["1~5", "6~9"] * 5
