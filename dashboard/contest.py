@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from threading import Condition, Event, Thread
 from typing import Any
 
-from bayeslens.evaluation.experiment import Experiment, Progress, Run
+from bayeslens.evaluation.experiment import Experiment, Progress, Run, is_quick
 from bayeslens.interrupt import Abandoned, stopped_by
+
+from . import turns
 
 SPARE_RUNS = 12  # kept though nobody wants them, so that undoing a change costs nothing
 Entrant = tuple[str, str]  # a model's name, and its kind and parameters
@@ -88,8 +90,14 @@ class Contest:
                 Thread(target=self._work, args=[job], name="comparison", daemon=True).start()
 
     def _work(self, job: _Job) -> None:
+        quick = [key for key, model in job.models.items() if is_quick(model)]
         with suppress(Abandoned), stopped_by(job.stop):
-            self._run(job, list(job.models))
+            with turns.going_first():
+                self._run(job, quick)
+            for key in job.models:
+                if key not in quick:
+                    turns.give_way()
+                    self._run(job, [key])
         with self._changed:
             job.stop.set()
             self._schedule()

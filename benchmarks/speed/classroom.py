@@ -118,7 +118,7 @@ def classroom(folder: Path) -> Iterator[Result]:
         yield Result(
             "Classroom, server memory before", process.memory_info().rss / 2**20, unit="MB"
         )
-        for lesson in range(3):
+        for lesson in range(5):
             together = Barrier(VISITORS)
             with ThreadPoolExecutor(VISITORS) as pool:
                 visits = [

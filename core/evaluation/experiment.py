@@ -119,7 +119,7 @@ class Experiment:
 
         The quick models go first and together, sharing each fold's bins.
         """
-        quick = {key: model for key, model in models.items() if _is_quick(model)}
+        quick = {key: model for key, model in models.items() if is_quick(model)}
         batches = [quick] * bool(quick) + [{key: models[key]} for key in models if key not in quick]
         splits: list[Split | None] = [None, *self.splits]
         done, total = 0, len(batches) * len(splits)
@@ -250,7 +250,7 @@ class Experiment:
         return results
 
 
-def _is_quick(model: Any) -> bool:
+def is_quick(model: Any) -> bool:
     return isinstance(model, Majority | LastLabel | PlainNetwork) and not isinstance(model, AODE)
 
 

@@ -26,17 +26,6 @@ def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> g
     """`title` names the model. The line under it says whether it was refitted or sliced."""
     colours = list(class_colours(boundary.classes).values())
     names = [escape(name) for name in shorten(map(label_text, boundary.classes), 20)]
-    ends = np.pad(boundary.lines, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2)
-    borders = {
-        "type": "scatter",
-        "mode": "lines",
-        "x": ends[:, 0],
-        "y": ends[:, 1],
-        "line": {"color": NEUTRAL, "width": 1.6},
-        "hoverinfo": "skip",
-        "showlegend": False,
-    }
-    traces = [_notes(boundary, names), borders]
     kind = "A slice of the full model" if boundary.is_slice else "Refitted on these two columns"
     text = f'{escape(title)}<br><span style="font-size:13px;font-weight:400">{kind}</span>'
     heading = {"text": text if title else kind, "x": 0, "font": {"size": 15}}
@@ -50,10 +39,21 @@ def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> g
         legend=legend | {"itemclick": False, "itemdoubleclick": False},
         showlegend=len(names) <= MAX_LEGEND,
         annotations=_region_names(boundary, names),
+        shapes=_borders(boundary),
         images=[_regions(boundary, colours)],
         hovermode="closest",
     )
-    return go.Figure([*traces, *_points(boundary, names, colours)], layout)
+    return go.Figure([_notes(boundary, names), *_points(boundary, names, colours)], layout)
+
+
+def _borders(boundary: Boundary) -> list[dict[str, Any]]:
+    """One path, where a trace would make the browser draw each segment by itself."""
+    path = "".join(
+        f"M{a:.15g},{b:.15g}L{c:.15g},{d:.15g}"
+        for a, b, c, d in boundary.lines.reshape(-1, 4).tolist()
+    )
+    line = {"color": NEUTRAL, "width": 1.6}
+    return [{"type": "path", "path": path, "line": line}] if path else []
 
 
 def _nearest(axis: Axis, shares: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:

@@ -1,3 +1,4 @@
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier, Event
@@ -5,10 +6,11 @@ from threading import Barrier, Event
 import pytest
 
 from bayeslens import InputError, NaiveBayes
+from bayeslens.dashboard import turns
 from bayeslens.dashboard.memo import Memo
 from bayeslens.dashboard.show import literal
 from bayeslens.dashboard.workspace import Source, Workspace
-from bayeslens.interrupt import current_stop
+from bayeslens.interrupt import Abandoned, current_stop, stopped_by
 
 OWN = Source.pasted("colour\tsize\tclass\n" + "red\tbig\ta\nblue\tsmall\tb\nred\tsmall\ta\n" * 5)
 
@@ -152,3 +154,10 @@ def test_shared_work_goes_on_until_its_last_visitor_leaves():
 )
 def test_literal_text(text, markdown):
     assert literal(text) == markdown
+
+
+def test_slow_models_give_way_to_first_results_but_can_still_be_abandoned():
+    stop = threading.Event()
+    stop.set()
+    with stopped_by(stop), turns.going_first(), pytest.raises(Abandoned):
+        turns.give_way()
