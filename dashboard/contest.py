@@ -91,13 +91,11 @@ class Contest:
 
     def _work(self, job: _Job) -> None:
         quick = [key for key, model in job.models.items() if is_quick(model)]
+        slow = [[key] for key in job.models if key not in quick]
         with suppress(Abandoned), stopped_by(job.stop):
-            with turns.going_first():
-                self._run(job, quick)
-            for key in job.models:
-                if key not in quick:
-                    turns.give_way()
-                    self._run(job, [key])
+            for keys in filter(None, [quick, *slow]):
+                with turns.turn(urgent=keys is quick):
+                    self._run(job, keys)
         with self._changed:
             job.stop.set()
             self._schedule()

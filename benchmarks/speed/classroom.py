@@ -24,6 +24,7 @@ from .server import Server, serving
 from .timing import Result
 
 VISITORS, OWN_ROWS, PATIENCE = 30, 5000, 180
+FINISHED = ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY
 PAGES = ["network", "boundaries", "predict", "data"]
 
 
@@ -41,6 +42,7 @@ class Visitor:
         )
         self.request, self.seen = BackMsg(), b""
         self.session = self.uploader = ""
+        self.polling = "", 1.0
 
     def receive(self) -> ForwardMsg:
         data = self.socket.recv(PATIENCE, decode=False)
@@ -48,9 +50,10 @@ class Visitor:
         message: ForwardMsg = ForwardMsg.FromString(data)
         return message
 
-    def run(self, page: str) -> set[str]:
-        """The kinds of element that one run of the page draws."""
-        self.request.rerun_script.page_name = page
+    def run(self, page: str, fragment: str = "") -> set[str]:
+        """The kinds of element that one run of the page, or of a fragment of it, draws."""
+        asked = self.request.rerun_script
+        asked.page_name, asked.fragment_id, asked.is_auto_rerun = page, fragment, bool(fragment)
         self.socket.send(self.request.SerializeToString())
         kinds = set()
         while True:
@@ -58,20 +61,23 @@ class Visitor:
             self.session = message.new_session.initialize.session_id or self.session
             element = message.delta.new_element
             self.uploader = self.uploader or element.file_uploader.id
+            if message.HasField("auto_rerun"):
+                self.polling = message.auto_rerun.fragment_id, message.auto_rerun.interval
             kinds.add(str(element.WhichOneof("type")))
             if "exception" in kinds:
                 raise RuntimeError(f"The page '{page}' failed.")
-            finished = message.WhichOneof("type") == "script_finished"
-            if finished and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+            if message.HasField("script_finished") and message.script_finished in FINISHED:
                 return kinds
 
     def wait_for(self, page: str) -> float:
-        """Seconds until the page has a chart. The leaderboard's slower rows may still be coming."""
-        start = time.perf_counter()
-        while "plotly_chart" not in self.run(page) and page == "":
+        """Seconds until the page has a chart, polling as a browser does. The leaderboard's slower
+        rows may still be coming."""
+        start, fragment = time.perf_counter(), ""
+        while "plotly_chart" not in self.run(page, fragment) and page == "":
             if time.perf_counter() - start > PATIENCE:
                 raise TimeoutError
-            time.sleep(1)
+            fragment, interval = self.polling
+            time.sleep(interval)
         return time.perf_counter() - start
 
     def upload(self, name: str, content: bytes) -> None:

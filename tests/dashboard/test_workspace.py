@@ -156,8 +156,23 @@ def test_literal_text(text, markdown):
     assert literal(text) == markdown
 
 
-def test_slow_models_give_way_to_first_results_but_can_still_be_abandoned():
-    stop = threading.Event()
-    stop.set()
-    with stopped_by(stop), turns.going_first(), pytest.raises(Abandoned):
-        turns.give_way()
+def test_first_results_overtake_slow_models_and_a_waiting_turn_can_be_abandoned(monkeypatch):
+    monkeypatch.setattr(turns, "TURN_SECONDS", 1000)
+    order, stop = [], threading.Event()
+
+    def take(urgent):
+        with turns.turn(urgent):
+            order.append(urgent)
+
+    threads = [threading.Thread(target=take, args=[urgent]) for urgent in (False, True)]
+    with turns.turn(urgent=True):
+        for thread in threads:
+            thread.start()
+        while len(turns._waiting) < 2:
+            stop.wait(0.01)
+        stop.set()
+        with stopped_by(stop), pytest.raises(Abandoned):
+            take(None)
+    for thread in threads:
+        thread.join()
+    assert order == [True, False]
