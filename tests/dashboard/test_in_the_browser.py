@@ -121,10 +121,10 @@ def test_a_lecturer_through_the_lessons_and_a_student_s_file(visitor, server):
     notes = ["ill, late", "late, ill"] * 52 + ["ill, late, away"]
     frame = pd.DataFrame({"hours, weekly": hours, "note": notes, "grade": grades})
     visitor.open("Compare")
-    visitor.upload("mine.csv", frame.to_csv(index=False, sep="~").encode())
+    visitor.upload("mine.csv", frame.to_csv(index=False, sep="^").encode())
     expect(page.get_by_text("Still showing")).to_be_visible()
     page.get_by_text("with other reading options").click()
-    visitor.box("Separator").fill("~")
+    visitor.box("Separator").fill("^")
     page.keyboard.press("Enter")
     expect(page.get_by_text("mine.csv: 105 rows")).to_be_visible()
     expect(page.get_by_text("Still showing")).to_have_count(0)
