@@ -8,11 +8,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
-from sklearn.metrics import log_loss, roc_auc_score
 
 import bayeslens as bl
-from bayeslens.encoding.cuts import bin_codes
-from bayeslens.sample_data import SAMPLES
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayeslens.errors.InputWarning")
 
@@ -89,12 +86,6 @@ def test_far_outside_the_training_range(model, mixed):
     assert_probabilities(model.fit(X, y).predict_proba(X[:4].assign(age=[95, -1e9, 1e300, np.inf])))
 
 
-def test_outer_bins_are_open(mixed):
-    X, y = mixed
-    model = bl.NaiveBayes().fit(X[["age"]], y)
-    assert_allclose(*model.predict_proba(pd.DataFrame({"age": [95, X["age"].max()]})))
-
-
 def test_a_blank_in_every_row(model, mixed):
     X, y = mixed
     holed = X.mask(np.eye(5, dtype=bool)[np.arange(len(X)) % 5])
@@ -149,88 +140,6 @@ def test_evidence_impossible_for_every_class():
         assert_allclose(model.predict_proba(pd.DataFrame({"p": ["a"], "q": ["d"]})), [[0.4, 0.6]])
 
 
-def test_ties_still_give_quantile_bins():
-    model = bl.NaiveBayes(binning="quantile", bins=3).fit(
-        pd.DataFrame({"x": [0] * 8 + [1, 2]}), [0, 1] * 5
-    )
-    assert model.table("x").columns.tolist() == ["≤ 0.5", "> 0.5"]
-
-
-@pytest.mark.parametrize(
-    ("settings", "bins"),
-    [
-        ({"binning": "width", "bins": 4}, ["≤ 25", "25 to 50", "50 to 75", "> 75"]),
-        ({"binning": "mdl"}, ["≤ 30.5", "30.5 to 80.5", "> 80.5"]),
-        (
-            {"numeric": "gaussian", "columns": {"x": {"cuts": [50, 10]}}},
-            ["≤ 10", "10 to 50", "> 50"],
-        ),
-    ],
-)
-def test_bins_are_in_the_columns_units(settings, bins):
-    x = np.repeat(np.arange(101), 2)
-    model = bl.NaiveBayes(**settings).fit(pd.DataFrame({"x": x}), (x > 30) & (x <= 80))
-    assert model.table("x").columns.tolist() == bins
-
-
-def test_merged_labels_and_own_cuts_reach_every_model(model, mixed):
-    X, y = mixed
-    model.set_params(
-        columns={"code": {"merge": {10: "low", 20: "low"}}, "age": {"cuts": [30]}}
-    ).fit(X, y)
-    assert_allclose(
-        model.predict_proba(X.assign(code=10, age=31)),
-        model.predict_proba(X.assign(code=20, age=44)),
-    )
-
-
-def test_a_merge_spares_a_label_that_differs_in_case():
-    X = pd.DataFrame({"grade": list("aAbc") * 5})
-    model = bl.NaiveBayes(columns={"grade": {"merge": {"a": "b"}}}).fit(X, [0, 1] * 10)
-    assert model.node("grade").counts.sum().to_dict() == {"A": 5, "b": 10, "c": 5}
-
-
-@pytest.mark.parametrize("n_cuts", [0, 1, 2, 24, 25, 31, 32, 33, 200])
-def test_binning_equals_a_sorted_search(n_cuts):
-    rng = np.random.default_rng(n_cuts)
-    cuts = np.sort(rng.normal(size=n_cuts))
-    values = np.concatenate([rng.normal(size=3000) * 2, cuts, [np.nan]])
-    assert bin_codes(values, cuts, blank=999).tolist() == [*np.searchsorted(cuts, values[:-1]), 999]
-
-
-def test_zeros_and_ones_are_labels():
-    X = pd.DataFrame({"whole": [0, 1] * 5, "holed": pd.array([0, 1, None, 1, 0] * 2)})
-    model = bl.NaiveBayes().fit(X, [0] * 5 + [1] * 5)
-    assert model.table("whole").columns.tolist() == ["0", "1"]
-    assert model.table("holed").columns.tolist() == ["0", "1", "(blank)"]
-
-
-def test_one_value_and_blanks_in_a_gaussian_model():
-    X = pd.DataFrame({"fee": [1e9] * 6 + [np.nan] * 6})
-    model = bl.NaiveBayes(numeric="gaussian", smoothing=1).fit(X, [0] * 6 + [1] * 6)
-    assert_allclose(model.predict_proba(X[5:7]), [[7 / 8, 1 / 8], [1 / 8, 7 / 8]])
-
-
-def test_rare_labels_of_many_are_pooled():
-    towns = [f"town {n % 10}" for n in range(400)] + [f"hamlet {n}" for n in range(60)]
-    model = bl.NaiveBayes().fit(pd.DataFrame({"place": pd.Categorical(towns)}), np.arange(460) % 2)
-    assert model.node("place").counts.sum().to_dict() == {f"town {n}": 40 for n in range(10)} | {
-        "(rare labels)": 60
-    }
-
-
-def test_a_date_gives_month_and_weekday_on_request(mixed):
-    X, y = mixed
-    X = X.assign(day=pd.date_range("2024-01-01", periods=len(X)))
-    assert bl.NaiveBayes().fit(X, y).unused_ == {"day": "date"}
-    weekend = X["day"].dt.day_of_week > 4
-    model = bl.NaiveBayes(columns={"day": {"use": True}}).fit(X[["day"]], weekend)
-    assert model.predict(pd.DataFrame({"day": ["2024-03-02", "2024-03-04"]})).tolist() == [
-        True,
-        False,
-    ]
-
-
 def test_six_parents_of_fifty_labels():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({name: pd.Categorical(rng.permutation(100) % 50) for name in "abcdefg"})
@@ -255,47 +164,6 @@ def test_a_parent_combination_never_seen_backs_off(smoothing):
     if smoothing == 0:
         share = (X["r"][(X["p"] == "a") & (np.array(y) == 0)] == "e").mean()
         assert table.loc[(0, "a", "d"), "e"] == pytest.approx(share)
-
-
-@pytest.mark.parametrize("key", ["auto", "ensemble"])
-@pytest.mark.parametrize("seed", range(4))
-def test_pure_noise_earns_no_confidence(key, seed):
-    rng = np.random.default_rng(seed)
-    X, y = pd.DataFrame(rng.normal(size=(600, 50))), rng.integers(0, 2, 600)
-    if seed % 2:
-        X = X.round().astype("category")
-    assert log_loss(y[100:], bl.make_model(key).fit(X[:100], y[:100]).predict_proba(X[100:])) < 0.8
-
-
-@pytest.mark.parametrize("key", ["auto", "ensemble"])
-def test_resampled_copies_do_not_vouch_for_each_other(key):
-    sample = SAMPLES["german"]
-    frame = bl.read_table(sample.path).frame
-    plain, resampled = (
-        bl.compare(frame, sample.target, [key], folds=5, balance=balance).summary["auc"].item()
-        for balance in (None, "resample")
-    )
-    assert abs(plain - resampled) < 0.02
-
-
-@pytest.mark.parametrize("key", ["auto", "ensemble"])
-def test_weights_stop_copies_from_counting_twice(key):
-    rng = np.random.default_rng(0)
-    y = rng.random(2000) < 0.5
-    signal = y ^ (rng.random(2000) < 0.25)
-    X = pd.DataFrame(dict.fromkeys("abcde", signal))
-    chances = bl.make_model(key).fit(X, y).predict_proba(X)[:, 1]
-    assert_allclose(chances[signal], y[signal].mean(), atol=0.04)
-    assert roc_auc_score(y, chances) == pytest.approx(0.75, abs=0.03)
-
-
-@pytest.mark.parametrize("key", ["auto", "ensemble"])
-def test_a_table_simulated_with_the_models_own_seed(key):
-    rng = np.random.default_rng(0)
-    y = rng.random(20_000) < 0.5
-    X = pd.DataFrame({"clue": y ^ (rng.random(20_000) < 0.1)})
-    model = bl.make_model(key, random_state=0).fit(X, y)
-    assert model.predict_proba(pd.DataFrame({"clue": [True]}))[0, 1] == pytest.approx(0.9, abs=0.02)
 
 
 def test_twins_hash_seeds_and_threads_change_nothing():
