@@ -342,7 +342,7 @@ class Experiment:
             training.variables.update(shared)
             started = time.perf_counter()
             if isinstance(model, Classifier):
-                fitted = model.learn(training, final=split is None)
+                fitted = model._learn_for(training, cases) if split else model.learn(training)
                 seconds = time.perf_counter() - started
                 proba: Floats = np.zeros((cases.n_rows, len(self.classes)))
                 proba[:, training.class_counts > 0] = fitted.proba(cases)

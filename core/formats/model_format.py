@@ -148,5 +148,6 @@ class ModelFile(Saved):
     rule: Literal["product", "mixture"]
     offsets: list[Weight] | None = None
     tempered: bool = False
+    infers: bool = False
     networks: list[SavedNetwork] = Field(min_length=1)
     profile: SavedProfile

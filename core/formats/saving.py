@@ -146,6 +146,7 @@ def _dump(model: FittedModel) -> dict[str, Any]:
         "rule": model.rule,
         "offsets": model.offsets,
         "tempered": model.tempered,
+        "infers": model.infers,
         "networks": [
             {"share": weight} | dump(network)
             for network, weight in zip(model.networks, model.weights, strict=True)
@@ -246,6 +247,7 @@ def _restore(file: ModelFile) -> FittedModel:
         weights=weights,
         rule=file.rule,
         tempered=file.tempered,
+        infers=file.infers,
         offsets=None if file.offsets is None else np.array(file.offsets),
         provenance=Provenance(
             file.model, history.settings, *learned, holds_rare_values, history.sampling_weights

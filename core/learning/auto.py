@@ -81,7 +81,9 @@ class AutoLearner(Learner):
         provenance = Provenance(description=description, notes=notes)
         terms = (family for family in network.families if isinstance(family, TermFamily))
         is_sharp = sum(family.variance for family in terms) > SHARP_VARIANCE
-        return FittedModel.of(data, networks=(network,), provenance=provenance, tempered=is_sharp)
+        return FittedModel.of(
+            data, networks=(network,), provenance=provenance, tempered=is_sharp, infers=True
+        )
 
 
 def _choose(

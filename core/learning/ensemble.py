@@ -85,6 +85,7 @@ class EnsembleLearner(Learner):
             weights=tuple(float(weight) for _, weight in parts),
             offsets=offsets,
             tempered=True,
+            infers=True,
             provenance=Provenance(notes=notes),
         )
 

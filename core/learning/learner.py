@@ -11,7 +11,7 @@ from ..catalogue import ESTIMATORS
 from ..data.balance import rebalance
 from ..data.choices import ColumnChoices
 from ..data.costs import Costs, prior_vector
-from ..data.dataset import Dataset, without_empty_classes
+from ..data.dataset import Cases, Dataset, without_empty_classes
 from ..data.row_order import in_fixed_order
 from ..model.fitted import FittedModel
 from ..model.network import Network
@@ -79,8 +79,7 @@ class Learner(Balancing):
         prior: Floats | None = np.ones(len(present)) if self.balance == "priors" else None
         if learner.priors is not None:
             prior = prior_vector(learner.priors, data.classes)
-        data = without_empty_classes(data)
-        data = in_fixed_order(data) if self._draws_rows else data
+        data = self._prepared(data)
         balanced = rebalance(data, learner.balance, learner.random_state)
         with one_blas_thread:
             model = learner._fit(balanced).with_costs(self.costs)
@@ -101,6 +100,17 @@ class Learner(Balancing):
         if data.weights and data.weights.unit is None:
             provenance = replace(provenance, sampling_weights=True)
         return replace(model, profile=profile, provenance=provenance)
+
+    def _learn_for(self, data: Dataset, cases: Cases) -> Predictor:
+        """A model that is not final, but answers these cases as a final one would."""
+        model = self.learn(data, final=False)
+        if not isinstance(model, FittedModel) or not model.unknown_cells(cases):
+            return model
+        return replace(model, profile=make_profile(self._prepared(data), None))
+
+    def _prepared(self, data: Dataset) -> Dataset:
+        data = without_empty_classes(data)
+        return in_fixed_order(data) if self._draws_rows else data
 
     def _fit(self, data: Dataset) -> Predictor:
         return Predictor.of(data)

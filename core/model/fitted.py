@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..data.dataset import Cases
 from ..data.encoded import Encoded, encode
 from ..data.labels import label_text, match
@@ -58,6 +58,8 @@ class FittedModel(Predictor):
     class_marginal: Floats | None = None
     # Whether fitted terms are toned down for a row that lacks some columns.
     tempered: bool = False
+    # Whether the profile's network answers for the part of a row that is not known.
+    infers: bool = False
     provenance: Provenance = field(default_factory=Provenance)
     profile: Profile = field(default_factory=Profile)  # left empty for the models of folds
 
@@ -115,6 +117,54 @@ class FittedModel(Predictor):
 
     def log_likelihood(self, cases: Cases, turns: Ints | None = None) -> Floats:
         """With `turns`, it has a first axis for the steps."""
+        total = self._combined(cases, turns)
+        if self.profile.network.families and (unknown := self.unknown_cells(cases)):
+            # Of the model's importance, the share that lies in a row's unknown columns.
+            shares = self.importance[list(unknown)] / (self.importance.sum() or 1)
+            rows = np.flatnonzero(lost := shares @ np.array(list(unknown.values())))
+            own = turns if turns is None or turns.shape[1] == 1 else turns[:, rows]
+            inferred = self._inferred(cases.take(rows), own)
+            total[..., rows, :] += lost[rows, None] * (inferred - total[..., rows, :])
+        return total
+
+    @cached_property
+    def inferred_nodes(self) -> list[int]:
+        """The columns that fitted terms and weights count on. Texts, and columns whose blanks are
+        ignored, were not known in some training rows too."""
+        used = {family.node for network in self.networks for family in network.families}
+        fields = enumerate(self.schema.fields) if self.infers else ()
+        return [at for at, f in fields if at in used and f.role != "text" and not f.ignore_blanks]
+
+    def unknown_cells(self, cases: Cases) -> dict[int, Flags]:
+        """For each of the `inferred_nodes` that some row lacks, the rows that lack it."""
+        found = {}
+        for node in self.inferred_nodes:
+            cells = self.variables[node].encode(cases.columns[node])
+            if (unknown := cells == UNKNOWN if cells.dtype == np.uint16 else np.isnan(cells)).any():
+                found[node] = unknown
+        return found
+
+    def _inferred(self, cases: Cases, turns: Ints | None) -> Floats:
+        """By the profile's network, which sums out what is not known, and the model's own texts."""
+        tree, first = self.profile.network, self.networks[0]
+        texts = replace(first, families=tuple(f for f in first.families if f.kind == "words"))
+        parts = [texts] if texts.families else []
+        exact = sum((each.score(cases) for each in parts), tree.score(cases))
+        if turns is None:
+            return exact
+        # Summing out at each step would take time in the square of the columns. So the steps back
+        # off, and share what summing out adds.
+        weighted = (replace(each, weights=np.ones(each.n_levels)) for each in tree.families)
+        steps = np.zeros((len(turns) + 1, *exact.shape))
+        for network in (*parts, replace(tree, families=tuple(weighted))):
+            encoded = encode(network.variables, cases, network.n_classes)
+            steps += network.log_likelihood_by_step(cases, encoded, turns)
+        told = sum_by_step(encoded.known() * (self.importance[:, None] + 1e-9), turns)
+        return np.asarray(
+            steps + (told / told[-1].clip(min=1e-300))[..., None] * (exact - steps[-1])
+        )
+
+    def _combined(self, cases: Cases, turns: Ints | None) -> Floats:
         steps = () if turns is None else (len(turns) + 1,)
         total = np.zeros((*steps, cases.n_rows, len(self.classes)))
         peak = np.full_like(total, -1e300) if self.rule == "mixture" else None
@@ -176,7 +226,8 @@ class FittedModel(Predictor):
         """For each column, the mean probability that it moves on becoming known."""
         if self.profile.importance is not None:
             return self.profile.importance
-        return measure_importance(self, self.profile.network, self.networks, self.proba_by_step)
+        own = replace(self, infers=False)
+        return measure_importance(own, self.profile.network, self.networks, own.proba_by_step)
 
     def plain_network(self) -> Network:
         """The first network's tables in full and unweighted, with the class as an ordinary node."""

@@ -155,3 +155,33 @@ def test_a_full_network_equals_the_marginal_t_density():
             ]
         )
         assert_allclose(found - found[0], expected - expected[0], atol=1e-9)
+
+
+def relayed(rows=4000):
+    """The class follows a cause, and its sign says nothing more than the cause does."""
+    random = np.random.default_rng(0)
+    cause = random.random(rows) < 0.5
+    sign, y = (cause ^ (random.random(rows) < 0.1) for _ in range(2))
+    X = pd.DataFrame({"cause": cause, "sign": sign, "noise": random.random(rows) < 0.5})
+    return X.replace({True: "yes", False: "no"}), y
+
+
+@pytest.mark.filterwarnings("ignore::bayeslens.InputWarning")
+@pytest.mark.parametrize("model", [bl.AutoBayes(), bl.BayesEnsemble()], ids=repr)
+def test_a_fitted_model_infers_what_is_not_known(model, tmp_path):
+    X, y = relayed()
+    bl.save(model.fit(X, y), tmp_path / "model.json")
+    given_sign = 0.9 * 0.9 + 0.1 * 0.1
+    asked = pd.DataFrame({"cause": [None, "unseen"], "sign": "yes", "noise": "no"})
+    for each in (model, bl.load(tmp_path / "model.json")):
+        assert each.what_if({"sign": "yes"})[True] == pytest.approx(given_sign, abs=0.04)
+        assert_allclose(each.predict_proba(asked)[:, 1], given_sign, atol=0.08)
+
+
+@pytest.mark.filterwarnings("ignore::bayeslens.InputWarning")
+def test_a_fold_infers_as_its_own_fit_would():
+    X, y = relayed(900)
+    train, test = np.arange(600), np.arange(600, 900)
+    X.loc[test[:50], "cause"] = None
+    found = bl.compare(X.assign(y=y), "y", ["auto"], cv=[(train, test)]).runs["auto"].proba
+    assert_allclose(found, bl.AutoBayes().fit(X[:600], y[:600]).predict_proba(X[600:]), atol=1e-9)

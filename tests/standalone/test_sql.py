@@ -54,7 +54,7 @@ def test_every_single_network(query, awkward, kind):
         columns["top"] = {"cuts": [0, 1, 2]}
     rows = answered(query, MODELS[kind]().set_params(columns=columns).fit(X, y), new)
     assert rows[25:].all()
-    assert rows.all() or kind in ("tan", "kdb", "free")
+    assert rows.all() or kind in ("auto", "tan", "kdb", "free")
 
 
 SPELLINGS = [

@@ -125,3 +125,19 @@ def test_a_workbook_that_the_user_has_saved_is_not_replaced(tmp_path):
     opened(model).save(path := tmp_path / "model.xlsx")
     with pytest.raises(bl.InputError, match="force"):
         bl.export(model, path)
+
+
+def test_auto_gives_no_answer_where_it_would_infer_a_column(recalculate):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.choice(["low", "high"], (600, 2)), columns=["a", "b"])
+    model = bl.AutoBayes().fit(X, (X == "high").sum(axis=1) + random.normal(size=600) > 1)
+    new, book = pd.DataFrame({"a": ["low", "new", None], "b": "high"}), opened(model)
+    paste(book, new)
+    put(choices(book)["a"], None)
+    done = openpyxl.load_workbook(recalculate(book), data_only=True)
+    first, *others = done["Score rows"].iter_rows(min_row=2, values_only=True)
+    assert first[1:3] == pytest.approx(model.predict_proba(new)[0], abs=1e-9)
+    assert [(row[0] or None, "Cannot find or read a" in row) for row in others] == [
+        (None, True)
+    ] * 2
+    assert calculated(done, 2)[0] == "#N/A"

@@ -1,6 +1,7 @@
 """The steps of an explanation against whole predictions, and large tables in a model file."""
 
 import json
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -31,8 +32,7 @@ def linked(rows, columns=7):
         bl.KDB(),
         bl.KDB(smoothing=0),
         bl.HillClimbingBayes(),
-        bl.AutoBayes(),
-        bl.BayesEnsemble(members=1),
+        bl.Scorecard(),
     ],
     ids=repr,
 )
@@ -47,9 +47,19 @@ def test_each_step_is_the_prediction_from_the_columns_so_far(model):
             assert_allclose(proba, model.what_if(known), atol=1e-9)
 
 
+@pytest.mark.parametrize("model", [bl.AutoBayes(), bl.BayesEnsemble(members=1)], ids=repr)
+def test_the_steps_of_a_model_that_infers_run_from_the_prior_to_the_prediction(model):
+    X, y = linked(600)
+    model.fit(X, y)
+    for row, absent in enumerate([[], ["x0"], ["x1", "x3"], list(X)[1:]]):
+        case = X.iloc[row].drop(absent).to_dict()
+        ends = model.explain(case).proba[[0, -1]]
+        assert_allclose(ends, [np.bincount(y) / len(y), model.what_if(case)], atol=1e-9)
+
+
 def test_rows_may_each_have_an_order_of_their_own():
     X, y = linked(600)
-    model = bl.BayesEnsemble(members=1).fit(X, y).model_
+    model = replace(bl.BayesEnsemble(members=1).fit(X, y).model_, infers=False)
     cases, random = model.schema.read(X.head(30)), np.random.default_rng(1)
     cases = cases.hide(random.random((7, 30)) < 0.2)
     turns = random.random((7, 30)).argsort(axis=0) + 1

@@ -52,10 +52,14 @@ _STYLES: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class _Column:
     rule: AnyRule
-    states: list[str]  # the last is "not known"
+    states: list[str]  # lastly "not known", unless the model would infer the column
     points: Floats  # (states, scores)
     rows: list[int]
     first: int  # its row on the sheet of points
+
+    @property
+    def is_needed(self) -> bool:
+        return len(self.states) == len(self.rule.states)
 
     def range(self, at: int) -> str:
         return f"Points!{xl_range_abs(self.first, at, self.first + len(self.states) - 1, at)}"
@@ -77,7 +81,7 @@ def to_workbook(model: FittedModel, **scale: Any) -> bytes:
 def _columns(model: FittedModel, table: pd.DataFrame, first: int) -> list[_Column]:
     columns = []
     for name, part in table.groupby("column", sort=False):
-        rule = rule_of(model, model.networks[0].positions[name])
+        rule = rule_of(model, node := model.networks[0].positions[name])
         points = part["points"].to_numpy().reshape(-1, len(rule.states)).T
         if not np.isfinite(points).all():
             raise InputError(
@@ -86,11 +90,13 @@ def _columns(model: FittedModel, table: pd.DataFrame, first: int) -> list[_Colum
             )
         if max(map(len, (name, *rule.states))) > EXCEL_CHARACTERS:
             raise InputError(f"A label of {quoted(name)} is too long for a cell. Shorten it.")
-        unknown = "(not known)"
-        while unknown in rule.states:
-            unknown = f"({unknown})"
-        rows, points = part["rows"].tolist()[: len(points)], np.vstack([points, 0 * points[0]])
-        columns.append(_Column(rule, [*rule.states, unknown], points, rows, first))
+        states, rows = [*rule.states], part["rows"].tolist()[: len(points)]
+        if node not in model.inferred_nodes:
+            unknown = "(not known)"
+            while unknown in states:
+                unknown = f"({unknown})"
+            states, points = [*states, unknown], np.vstack([points, 0 * points[0]])
+        columns.append(_Column(rule, states, points, rows, first))
         first += len(points)
     if not 0 < len(columns) <= MAX_COLUMNS:
         raise InputError(
@@ -189,7 +195,7 @@ class _Workbook:
             chosen = f"--EXACT({choices},{cell})"
             for at, points in enumerate(column.points[usual], 2):
                 found = f"IF(SUMPRODUCT({chosen})=1,SUMPRODUCT({chosen},{column.range(at)}),NA())"
-                formula = f"IF(LEN({cell})=0,0,{found})"
+                formula = found if column.is_needed else f"IF(LEN({cell})=0,0,{found})"
                 sheet.write_formula(row, at, formula, self.style["points"], points)
         last = first + len(self.columns)
         sums = [f"SUM({xl_range(first, 2 + at, last, 2 + at)})" for at in range(len(scores))]
@@ -271,7 +277,11 @@ class _Workbook:
             cell = f"INDEX({cells},1,{xl_rowcol_to_cell(0, values + at, True, True)})"
             value, state = (xl_rowcol_to_cell(row, first + at) for first in (values, states))
             formulas[values + at] = cell_value(column.rule, cell), "note"
-            formulas[states + at] = cell_state(self.lookups, column.rule, value), "note"
+            found = cell_state(self.lookups, column.rule, value)
+            if column.is_needed:
+                known = self.lookups.add(range(1, len(column.states) + 1))
+                found = f"IFERROR(INDEX({known},{found}),{UNSURE})"
+            formulas[states + at] = found, "note"
             sums = [f"{own}+INDEX({column.range(k)},{state})" for k, own in enumerate(sums, 2)]
         unread = f'"Cannot find or read "&INDEX({sources},1,MATCH({UNSURE},{codes},0))'
         formulas[note] = f'IF(MIN({codes})<0,{unread},"")', "row note"

@@ -100,8 +100,8 @@ def _needs(model: FittedModel, with_class: list[DiscreteFamily]) -> list[tuple[i
     network = model.networks[0]
     if model.tempered:
         return [(family.node, None) for family in network.families]
-    if network.weighted:  # it backs off, which the terms hold
-        return []
+    if network.weighted:  # otherwise it backs off, which the terms hold
+        return [(node, None) for node in model.inferred_nodes]
     summed = [each for each in network.discrete_families if each.joint is not Family.joint]
     # Beyond the Markov blanket and its descendants a sum is the same for every class. It can still
     # be 0, and the model then answers with the prior.
