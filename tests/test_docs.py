@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import doctest
 import re
 import shlex
 import shutil
@@ -17,10 +18,12 @@ TABLE_COMMAND = re.compile(
 
 
 def examples(page):
-    """Python blocks and commands in order. Those that start a server or the tests are left out."""
+    """Python blocks, sessions and commands, but none that starts a server or the tests."""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "python":
             yield block
+        elif language == "pycon":
+            yield doctest.DocTestParser().get_doctest(block, {}, page.name, str(page), 0)
         else:
             yield from (shlex.split(line, comments=True) for line in TABLE_COMMAND.findall(block))
 
@@ -33,6 +36,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
     for example in examples(page):
         if isinstance(example, str):
             exec(compile(example, page.name, "exec"), names)
+        elif isinstance(example, doctest.DocTest):
+            example.globs = names
+            assert not doctest.DocTestRunner(verbose=False).run(example, clear_globs=False).failed
         else:
             with pytest.raises(SystemExit, match=r"^0$"):
                 main(example)
@@ -46,3 +52,9 @@ def test_links_lead_somewhere(page):
         if section:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert section in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_the_readme_leads_to_every_page():
+    readme, *others = PAGES
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)\)", readme.read_text("utf-8")))
+    assert linked == {page.name for page in others}
