@@ -33,7 +33,16 @@ def cell_numbers(codes: Ints, nodes: Ints, sizes: Ints) -> Ints:
 @kernel()
 def count_cells(numbers: Ints, size: int) -> Ints:
     counts = np.zeros(size, np.int32)
-    for number in numbers:
+    # In a small table a count would wait for the one before it, so four tables take turns.
+    n_shared = len(numbers) // 4 if 16 * size < len(numbers) else 0
+    if n_shared:
+        turns = np.zeros((4, size), np.int32)
+        for at in range(n_shared):
+            for turn in range(4):
+                turns[turn, numbers[4 * at + turn]] += 1
+        for cell in range(size):
+            counts[cell] = turns[0, cell] + turns[1, cell] + turns[2, cell] + turns[3, cell]
+    for number in numbers[4 * n_shared :]:
         counts[number] += 1
     return counts
 

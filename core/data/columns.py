@@ -17,9 +17,11 @@ class Column:
     hidden: Flags | None = None
 
     def take(self, rows: Rows) -> Self:
-        hidden = None if self.hidden is None else self.hidden[rows]
-        fields: dict[str, Any] = {**vars(self), "hidden": hidden, **self._cells(rows)}
-        return type(self)(**fields)
+        # Every fold takes every column, and a frozen class's constructor is slow.
+        taken, hidden = object.__new__(type(self)), self.hidden
+        vars(taken).update(vars(self), hidden=None if hidden is None else hidden[rows])
+        vars(taken).update(self._cells(rows))
+        return taken
 
     def is_blank(self) -> Flags:
         raise NotImplementedError

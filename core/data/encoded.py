@@ -73,6 +73,10 @@ class Encoded:
         return found
 
     @cached_property
+    def unknown_nodes(self) -> frozenset[int]:
+        return frozenset(np.flatnonzero(self.has_unknown).tolist())
+
+    @cached_property
     def with_unknown_states(self) -> "Encoded":
         """The same rows, with one more state for "not known" where that occurs."""
         codes = np.minimum(self.codes, self.sizes.astype(np.uint16)[:, None])

@@ -261,6 +261,10 @@ class Experiment:
         """The training rows and the asked rows, under the model's own choices for columns."""
         own = checked_choices(model.columns) if isinstance(model, Classifier) else {}
         own = self.weighting.others(self._given, own)
+        # A model's choice of bins or role does not bring back a column that was left out.
+        for name, choice in own.items():
+            if choice.use is None and self.choice(name).use is False:
+                own[name] = self.choice(name)
         if self._choices | own == self._choices:
             return self.data, self.asked
         data, _ = self._dataset(self._choices | own)

@@ -172,6 +172,7 @@ def _choose_splits(
     for at in range(len(nodes)):
         for row in range(len(rows)):
             states[at, row] = codes[nodes[at], rows[row]]
+    sums, gains = np.empty(sizes.max() << len(jitter)), np.empty(sizes.max())
     for level in range(len(jitter)):
         n_cells, unsplit, best, best_at = 1 << level, 0.0, -np.inf, 0
         totals = np.zeros((n_cells, 2))
@@ -181,20 +182,27 @@ def _choose_splits(
         for cell in range(n_cells):
             unsplit += totals[cell, 0] ** 2 / (totals[cell, 1] + ridge)
         for at, node in enumerate(nodes):
-            sums = np.zeros((sizes[node], n_cells, 2))
+            size = sizes[node]
+            sums[: 2 * size * n_cells] = 0.0
             for row in range(len(rows)):
-                sums[states[at, row], cells[row], 0] += slopes[row, 0]
-                sums[states[at, row], cells[row], 1] += slopes[row, 1]
-            for state in range(sizes[node] - (sizes[node] == 2)):
-                is_range, gain = state < n_ordered[node], -unsplit
-                for cell in range(n_cells):
-                    if is_range and state:
-                        sums[state, cell, 0] += sums[state - 1, cell, 0]
-                        sums[state, cell, 1] += sums[state - 1, cell, 1]
-                    gradient, curvature = sums[state, cell, 0], sums[state, cell, 1]
-                    gain += gradient**2 / (curvature + ridge)
-                    gradient, curvature = totals[cell, 0] - gradient, totals[cell, 1] - curvature
-                    gain += gradient**2 / (curvature + ridge)
+                place = np.uint32(2 * (cells[row] * size + states[at, row]))
+                sums[place] += slopes[row, 0]
+                sums[place + np.uint32(1)] += slopes[row, 1]
+            gains[:size] = -unsplit
+            for cell in range(n_cells):
+                own, (whole, doubt) = sums[2 * cell * size :], totals[cell]
+                if not doubt:
+                    continue
+                for state in range(2, 2 * n_ordered[node]):
+                    own[state] += own[state - 2]
+                for state in range(size):
+                    gradient, left = own[2 * state], own[2 * state + 1] + ridge
+                    right = doubt - left + 2 * ridge
+                    gains[state] += (gradient**2 * right + (whole - gradient) ** 2 * left) / (
+                        left * right
+                    )
+            for state in range(size - (size == 2)):
+                gain, is_range = gains[state], state < n_ordered[node]
                 if gain * jitter[level, at] > best + 1e-9:
                     best, best_at = gain * jitter[level, at], at
                     splits[level, 0], splits[level, 2] = node, state

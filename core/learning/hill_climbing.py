@@ -47,6 +47,8 @@ class Search:
         self.sizes = np.maximum(scorer.encoded.sizes, 1).tolist()
         self.arcs = constraints.required.copy()  # (parent, child)
         self.gains = np.empty(self.arcs.shape)
+        self._barred = np.where(constraints.allowed.T, 0.0, -np.inf)  # (child, parent)
+        self._takes_arcs, self._most_states = constraints.allowed.any(axis=0), max(self.sizes)
         self.moves: list[Move] = []
         self.gained = 0.0
         # A smaller gain is rounding error, for which an arc would be reversed back and forth.
@@ -66,7 +68,7 @@ class Search:
             gains = gains.copy()
             parents, children = tabu_arcs.T
             gains[parents, children] = gains[children, parents] = -np.inf
-        kind, parent, child, gain = _best_move(self.arcs, gains, at_least)
+        kind, parent, child, gain = _best_move(np.flatnonzero(self.arcs), gains, at_least)
         return None if kind < 0 else Move(KINDS[kind], parent, child, gain)
 
     def apply(self, move: Move) -> None:
@@ -103,20 +105,21 @@ class Search:
         return self.scorer.family(node, rest) - self.scorer.family(node, parents)
 
     def _rescore(self, node: int) -> None:
-        parents, allowed = self._parents(node), self.constraints.allowed[:, node]
-        gains = self.gains[:, node]
-        gains[:] = -np.inf
-        if allowed.any():
-            np.copyto(gains, self.scorer.gains(node, parents), where=allowed)
-        if len(parents) - self.arcs[-1, node] >= self.constraints.max_parents:
+        parents = self._parents(node)
+        gains = (
+            self.scorer.gains(node, parents) if self._takes_arcs[node] else np.zeros(len(self.arcs))
+        )
+        gains += self._barred[node]
+        if len(parents) - (len(gains) - 1 in parents) >= self.constraints.max_parents:
             gains[:-1] = -np.inf
         contexts = math.prod([self.sizes[parent] for parent in parents], start=1.0)
-        if contexts * max(self.sizes) > FEW_CONTEXTS:
+        if contexts * self._most_states > FEW_CONTEXTS:
             most = max(FEW_CONTEXTS, self.scorer.distinct_rows)
             gains[:-1][contexts * np.array(self.sizes[:-1]) > most] = -np.inf
         for parent in parents:
             if not self.constraints.required[parent, node]:
                 gains[parent] = self._removal(node, parents, parent)
+        self.gains[:, node] = gains
 
 
 def hill_climb(
@@ -172,7 +175,8 @@ def _perturb(search: Search, generator: np.random.Generator) -> Search:
     free = np.argwhere(search.arcs & ~search.constraints.required)
     for parent, child in generator.permutation(free)[:ARCS_PERTURBED].tolist():
         gain, back = search.gains[parent, child], search.gains[child, parent]
-        if back > -np.inf and not _descendants(search.arcs)[1][parent, child]:
+        indirect = _ancestors(np.flatnonzero(search.arcs), len(search.arcs))[1]
+        if back > -np.inf and not indirect[child, parent]:
             search.apply(Move("reverse", parent, child, gain + back))
         else:
             search.apply(Move("remove", parent, child, gain))
@@ -180,54 +184,57 @@ def _perturb(search: Search, generator: np.random.Generator) -> Search:
 
 
 @kernel()
-def _descendants(arcs: Flags) -> tuple[Flags, Flags]:
-    """Which nodes each node reaches, and which it reaches by a path of two arcs or more."""
-    n_nodes = len(arcs)
-    reaches, indirectly = np.zeros((2, n_nodes, n_nodes), np.bool_)
-    # Each node's parents as a linked list of arcs. A node is ready once its children are done.
-    waiting, ready, first = np.zeros((3, n_nodes), np.int64)
-    sources, following, n_ready = [0], [0], 0
+def _ancestors(arcs: Ints, n_nodes: int) -> tuple[Flags, Flags]:
+    """Each node's ancestors, and those that reach it by a path of two arcs or more. `arcs` are
+    rising places in a flat matrix of (parent, child)."""
+    ancestors, indirect = np.zeros((2, n_nodes, n_nodes), np.bool_)
+    # A node is ready once its parents are done.
+    waiting, ready, first_arc = np.zeros((3, n_nodes + 1), np.int64)
+    for arc in arcs:
+        waiting[arc % n_nodes] += 1
+        first_arc[arc // n_nodes + 1] += 1
+    n_ready = 0
     for node in range(n_nodes):
-        for child in range(n_nodes):
-            if arcs[node, child]:
-                sources.append(node)
-                following.append(first[child])
-                first[child] = len(sources) - 1
-                waiting[node] += 1
+        first_arc[node + 1] += first_arc[node]
         ready[n_ready] = node
         n_ready += waiting[node] == 0
     for at in range(n_nodes):
-        child = ready[at]
+        parent = ready[at]
         for other in range(n_nodes):
-            reaches[child, other] = arcs[child, other] | indirectly[child, other]
-        arc = first[child]
-        while arc:
-            parent, arc = sources[arc], following[arc]
+            ancestors[parent, other] |= indirect[parent, other]
+        for arc in arcs[first_arc[parent] : first_arc[parent + 1]]:
+            child = arc - parent * n_nodes
             for other in range(n_nodes):
-                indirectly[parent, other] |= reaches[child, other]
-            waiting[parent] -= 1
-            if waiting[parent] == 0:
-                ready[n_ready] = parent
-                n_ready += 1
-    return reaches, indirectly
+                indirect[child, other] |= ancestors[parent, other]
+            ancestors[child, parent] = True
+            waiting[child] -= 1
+            ready[n_ready] = child
+            n_ready += waiting[child] == 0
+    return ancestors, indirect
 
 
 @kernel()
-def _best_move(arcs: Flags, gains: Floats, at_least: float) -> tuple[int, int, int, float]:
+def _best_move(arcs: Ints, gains: Floats, at_least: float) -> tuple[int, int, int, float]:
     """Ties go to additions, then removals, then reversals; within each, to the earliest columns."""
-    reaches, indirectly = _descendants(arcs)
+    n_nodes = len(gains)
+    barred, indirect = _ancestors(arcs, n_nodes)  # a node can have no ancestor for a child
+    for arc in arcs:
+        barred[arc // n_nodes, arc % n_nodes] = True
     best, bar = (-1, -1, -1, at_least), at_least + TOLERANCE
-    present = []
-    for parent in range(len(arcs)):
-        for child in range(len(arcs)):
-            gain = gains[parent, child]
-            if arcs[parent, child]:
-                present.append((parent, child))
-            elif gain > bar and not reaches[child, parent]:
-                best, bar = (ADD, parent, child, gain), gain + TOLERANCE
+    for parent in range(n_nodes):
+        n_better = 0  # this loop vectorises, and spares the next for most parents
+        for child in range(n_nodes):
+            n_better += (gains[parent, child] > bar) & ~barred[parent, child]
+        for child in range(n_nodes if n_better else 0):
+            if gains[parent, child] > bar and not barred[parent, child]:
+                best, bar = (
+                    (ADD, parent, child, gains[parent, child]),
+                    gains[parent, child] + TOLERANCE,
+                )
     for kind in range(REMOVE, REVERSE + 1):
-        for parent, child in present:
+        for arc in arcs:
+            parent, child = divmod(arc, n_nodes)
             gain = gains[parent, child] + (gains[child, parent] if kind == REVERSE else 0.0)
-            if gain > bar and not (kind == REVERSE and indirectly[parent, child]):
+            if gain > bar and not (kind == REVERSE and indirect[child, parent]):
                 best, bar = (kind, parent, child, gain), gain + TOLERANCE
     return best

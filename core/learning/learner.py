@@ -50,6 +50,7 @@ class Learner(Balancing):
     random_state: Annotated[NonNegativeInt, BeforeValidator(_as_seed)] = 0
 
     _draws_rows: ClassVar[bool] = False
+    _is_final = True  # or else `_fit` may spare what only describes the model
 
     def learn(self, data: Dataset, final: bool = True) -> Predictor:
         """Learn a model, and leave this object as it is.
@@ -76,6 +77,7 @@ class Learner(Balancing):
         ['go', 'stay']
         """
         learner, present = checked(self), data.class_counts > 0
+        learner._is_final = final
         prior: Floats | None = np.ones(len(present)) if self.balance == "priors" else None
         if learner.priors is not None:
             prior = prior_vector(learner.priors, data.classes)

@@ -43,6 +43,9 @@ class PlainLearner(Counting, Learner):
             data, networks=tuple(networks), weights=weights, rule=self._rule, provenance=provenance
         )
 
+    def _score(self, scorer: Scorer, structure: Structure) -> float | None:
+        return scorer.total(structure) if self._is_final else None
+
     def _as_profile(self, model: FittedModel) -> Network | None:
         network, *others = model.networks
         is_whole = len(network.families) == len(network.variables) and not others
@@ -56,7 +59,7 @@ class TANLearner(PlainLearner):
     def _structures(self, encoded: Encoded, target: str) -> Structures:
         scorer = Scorer(encoded, "likelihood")
         structure = tree_structure(scorer)
-        return [structure], Provenance(structure_score=scorer.total(structure))
+        return [structure], Provenance(structure_score=self._score(scorer, structure))
 
 
 @dataclass(repr=False, eq=False)
@@ -93,4 +96,4 @@ class HillClimbingLearner(Climbing, PlainLearner):
         found, moves = hill_climb(scorer, allowed, self.tabu, self.restarts, self.random_state)
         named = tuple((m.kind, names[m.parent], names[m.child], m.gain) for m in moves)
         structure = dict(sorted(found.items()))
-        return [structure], Provenance(structure_score=scorer.total(found), moves=named)
+        return [structure], Provenance(structure_score=self._score(scorer, found), moves=named)

@@ -38,9 +38,9 @@ def _profile(data: Dataset, own: Network | None) -> Profile:
         return quantile_cuts(hist, np.arange(1, bins) / bins)
 
     rows = sample_rows(len(data), MOST_ROWS)
-    # With weights all rows are counted, since a heavy one must not be missed.
-    sample = data.take(rows) if len(data) > MOST_ROWS and not data.weights else data
     if own is None or data.weights:
+        # With weights all rows are counted, since a heavy one must not be missed.
+        sample = data.take(rows) if len(data) > MOST_ROWS and not data.weights else data
         encoded = encode_with(sample, deciles)
         # Plain likelihood always links a column to its copy; smoothing weakens spurious arcs.
         structure = tree_structure(
@@ -61,5 +61,5 @@ def _profile(data: Dataset, own: Network | None) -> Profile:
             blanks = len(data) - counts.sum()
             variable = Bins(column.name, tuple(cuts.tolist()), clock=column.clock)
             histograms[node] = variable, np.append(counts, blanks)
-    implied = find_implications(encode(own.variables, sample.cases, own.n_classes))
+    implied = find_implications(encode(own.variables, data.cases.take(rows), own.n_classes))
     return Profile(own, len(data), histograms, implied=implied)

@@ -56,11 +56,10 @@ def weigh(
     left = leave_out(encoded.n_rows, groups, wanted, seed, y)
     fitted = (family.left_out_steps(encoded, left) for family in families)
     smoothed, steps = zip(*fitted, strict=True)
-    log_odds = _by_row(np.concatenate(steps), y[left.rows])
+    log_odds, squares = _by_row(np.concatenate(steps), y[left.rows])
     # Rare classes were drawn more often, which only changes the prior.
     log_prior = np.log(np.bincount(y[left.rows], minlength=n_classes) + 0.5)
     levels = np.concatenate([np.arange(len(found)) for found in steps])
-    squares = np.einsum("rcp,rcp->p", log_odds, log_odds) / max(n_classes - 1, 1)
     weights = _fit(log_odds, y[left.rows], log_prior, levels, squares, signed)
     effects = np.abs(weights) * np.sqrt(squares / len(left.rows))
     ends = np.cumsum([len(found) for found in steps]).tolist()
@@ -75,7 +74,7 @@ def _fit(
 ) -> Floats:
     members = np.bincount(levels)
     # Steps differ widely in size, and the search is far quicker with that taken out.
-    scale = 1 / np.sqrt(0.1 * squares.astype(np.float64) + RIDGE)
+    scale = 1 / np.sqrt(0.1 * squares + RIDGE)
 
     def objective(scaled: Floats) -> tuple[float, Floats]:
         checkpoint()
@@ -99,17 +98,21 @@ def _fit(
 
 
 @kernel()
-def _by_row(steps: Floats, y: Ints) -> Floats:
-    """(rows, the classes but the true one, pieces): each piece's log odds against the truth."""
+def _by_row(steps: Floats, y: Ints) -> tuple[Floats, Floats]:
+    """(rows, the classes but the true one, pieces): each piece's log odds against the truth. And
+    for each piece, the sum over rows of their mean square."""
     n_pieces, n_rows, n_classes = steps.shape
-    turned = np.empty((n_rows, n_classes - 1, n_pieces), np.float32)
+    turned, squares = np.empty((n_rows, n_classes - 1, n_pieces), np.float32), np.zeros(n_pieces)
     for row in range(n_rows):
-        for other in range(n_classes - 1):
-            label = other + (other >= y[row])
-            for piece in range(n_pieces):
-                step = steps[piece, row, label] - steps[piece, row, y[row]]
+        for piece in range(n_pieces):
+            own, truth = steps[piece, row], y[row]
+            for other in range(n_classes - 1):
+                step = own[other + (other >= truth)] - own[truth]
                 turned[row, other, piece] = step if abs(step) < LARGEST_STEP else 0.0
-    return turned
+        for other in range(n_classes - 1):
+            for piece in range(n_pieces):
+                squares[piece] += turned[row, other, piece] ** 2
+    return turned, squares / max(n_classes - 1, 1)
 
 
 @kernel(fastmath=True)

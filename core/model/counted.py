@@ -189,9 +189,7 @@ class CountFamily(DiscreteFamily):
                 cells, counts = tree_cells(tree, sizes)
                 drawn = sample_rows(len(counts), CELLS_FOR_SMOOTHING)
                 cells, counts = cells.take(drawn, axis=1), counts[drawn]
-            cells = np.where(cells == sizes[:, None], np.uint16(UNKNOWN), cells)
-            spans = _EACH_ALONE[:, : len(counts)].copy()
-            levels = read_levels(*tree, sizes, shared["is_class"], cells, cells, spans)
+            levels = read_levels(*tree, sizes, shared["is_class"], cells, cells, _EACH_ALONE)
             pools = shared.get("given_class", True)
             strength, pooling = choose_strengths(*levels, cells[-1], counts, pools)
         shared.update(prior_strength=strength, pooling=pooling, pseudo_count=pseudo_count or 0.0)
@@ -267,7 +265,7 @@ def family_axes(target: int, node: int, parents: tuple[int, ...], given_class: b
 
 
 def axis_sizes(sizes: Ints, nodes: Ints) -> Ints:
-    return np.where(nodes == UNUSED, 1, sizes[nodes])
+    return np.array([1 if node == UNUSED else sizes.item(node) for node in nodes.tolist()])
 
 
 def observed_cells(
@@ -277,10 +275,10 @@ def observed_cells(
 
     A parent that is not known has the state past its last. Rows without the node are left out.
     """
-    n_states = axis_sizes(encoded.sizes, nodes)[-2]
-    if incomplete := encoded.has_unknown[nodes].any():
+    used, whole = [node for node in nodes.tolist() if node != UNUSED], encoded
+    if incomplete := not encoded.unknown_nodes.isdisjoint(used):
         encoded = encoded.with_unknown_states
-    n_cells = math.prod(encoded.sizes.item(node) for node in nodes.tolist() if node != UNUSED)
+    n_cells = math.prod(map(encoded.sizes.item, used))
     if weights is None and n_cells <= 2 * encoded.n_rows:
         cells, repeats = merged_cells(encoded.codes, nodes, encoded.sizes, n_cells)
         counts: Floats = repeats.astype(np.float64)
@@ -288,6 +286,6 @@ def observed_cells(
         cells = row_cells(encoded.codes, nodes, np.arange(encoded.n_rows))
         counts = np.ones(encoded.n_rows) if weights is None else weights
     if incomplete:
-        known = cells[-2] < n_states
+        known = cells[-2] < axis_sizes(whole.sizes, nodes)[-2]
         cells, counts = cells.compress(known, axis=1), counts[known]
     return cells, counts

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -21,6 +21,8 @@ from .tables import ALL_ROWS
 
 # A table with no more cells than this, or than there are rows, is read once and then looked up.
 MAX_LOOKUP_CELLS = 1 << 15
+# One with no more terms than this keeps them, for the next rows and the models that share it.
+MAX_KEPT_TERMS = 256
 # A table with more cells than this lists only the parent contexts that occurred.
 MAX_LISTED_CELLS = 100_000
 
@@ -70,16 +72,23 @@ class DiscreteFamily(Family):
     def add_log_likelihood(
         self, encoded: Encoded, scores: Floats, whole_only: bool = False
     ) -> None:
-        if self.sizes[-1] < scores.shape[1]:  # the same for every class
+        *shape, n_classes = self.sizes.tolist()
+        if n_classes < scores.shape[1]:  # the same for every class
             return
         nodes = np.array([*self.parents, UNUSED if self.is_class else self.node])
-        shape = tuple(self.sizes[:-1].tolist())
-        if math.prod(size + 1 for size in shape) <= min(len(scores), MAX_LOOKUP_CELLS):
-            terms = self.log_terms(_every_cell(shape), whole_only)
+        n_cells = math.prod([size + 1 for size in shape])
+        if n_cells * n_classes <= MAX_KEPT_TERMS and not whole_only:
+            _add_by_cell(scores, self._all_terms, encoded.codes, nodes, self.sizes)
+        elif n_cells <= min(len(scores), MAX_LOOKUP_CELLS):
+            terms = self.log_terms(_every_cell(tuple(shape)), whole_only)
             _add_by_cell(scores, terms, encoded.codes, nodes, self.sizes)
         else:
             cells = row_cells(encoded.codes, nodes, np.arange(len(scores)))
             scores += self.log_terms(cells, whole_only)
+
+    @cached_property
+    def _all_terms(self) -> Floats:
+        return self.log_terms(_every_cell(tuple(self.sizes[:-1].tolist())))
 
     @staticmethod
     def joint(families: Sequence["DiscreteFamily"], sizes: Ints) -> Likelihood:

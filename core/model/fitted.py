@@ -119,9 +119,8 @@ class FittedModel(Predictor):
         """With `turns`, it has a first axis for the steps."""
         total = self._combined(cases, turns)
         if self.profile.network.families and (unknown := self.unknown_cells(cases)):
-            # Of the model's importance, the share that lies in a row's unknown columns.
-            shares = self.importance[list(unknown)] / (self.importance.sum() or 1)
-            rows = np.flatnonzero(lost := shares @ np.array(list(unknown.values())))
+            lost = self._influence[list(unknown)] @ np.array(list(unknown.values()))
+            rows = np.flatnonzero(lost)
             own = turns if turns is None or turns.shape[1] == 1 else turns[:, rows]
             inferred = self._inferred(cases.take(rows), own)
             total[..., rows, :] += lost[rows, None] * (inferred - total[..., rows, :])
@@ -144,6 +143,14 @@ class FittedModel(Predictor):
                 found[node] = unknown
         return found
 
+    @cached_property
+    def _influence(self) -> Floats:
+        """Each column's share of the model: by the spread of its fitted term, which is at hand, or
+        in a counted network by its importance."""
+        spreads = [self._hidden_variances.get(node, 0.0) for node in range(len(self.variables))]
+        amounts = np.sqrt(spreads) if any(spreads) else self.importance
+        return np.asarray(amounts / (amounts.sum() or 1))
+
     def _inferred(self, cases: Cases, turns: Ints | None) -> Floats:
         """By the profile's network, which sums out what is not known, and the model's own texts."""
         tree, first = self.profile.network, self.networks[0]
@@ -159,7 +166,7 @@ class FittedModel(Predictor):
         for network in (*parts, replace(tree, families=tuple(weighted))):
             encoded = encode(network.variables, cases, network.n_classes)
             steps += network.log_likelihood_by_step(cases, encoded, turns)
-        told = sum_by_step(encoded.known() * (self.importance[:, None] + 1e-9), turns)
+        told = sum_by_step(encoded.known() * (self._influence[:, None] + 1e-9), turns)
         return np.asarray(
             steps + (told / told[-1].clip(min=1e-300))[..., None] * (exact - steps[-1])
         )

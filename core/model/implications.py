@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..arrays import Flags, Ints
+from ..data.cells import count_cells
 from ..data.encoded import Encoded
 from ..data.variables import Categories
 from ..kernels import kernel
@@ -24,8 +25,10 @@ def find_implications(encoded: Encoded) -> tuple[Implication, ...]:
         return ()
     codes, sizes = encoded.codes[nodes], encoded.sizes[nodes]
     counts = np.zeros((len(nodes), sizes.max() + 1), np.int64)
-    for at, size in enumerate(sizes):
-        counts[at, :size] = np.bincount(np.minimum(codes[at], size), minlength=size)[:size]
+    for at, size in enumerate(sizes.tolist()):
+        counts[at, :size] = count_cells(np.minimum(codes[at], size, dtype=np.uint32), size + 1)[
+            :size
+        ]
     found = np.empty((MAX_IMPLICATIONS, 3), np.int64)
     found = found[: _search(codes, sizes, counts, labelled, found)]
     return tuple((int(nodes[at]), state, int(nodes[other])) for at, state, other in found.tolist())

@@ -31,6 +31,7 @@ USUAL_STRENGTH = 4.0
 STRENGTH_PENALTY = 0.1
 # Cuts and parents have seen the left-out rows, so the classes differ less than those suggest.
 POOLING_FACTOR = 2.0
+BLOCK, LEAST_PROBA = 16, 1e-12  # so that a block's product cannot underflow
 NOT_KNOWN = -1.0  # in place of a total, from the first parent that is not known
 
 
@@ -76,7 +77,8 @@ def read_levels(
     """(levels + 1, cells, classes) twice: the count of each cell's state, and of its context.
 
     The first line of the counts holds the marginal instead. Unless `spans` is empty, the
-    rows `group_rows[:, spans[0, i]:spans[1, i]]` are left out of the counts of cell i.
+    rows `group_rows[:, spans[0, i]:spans[1, i]]` are left out of the counts of cell i. A parent
+    that is not known has any state past its last.
     """
     depth, n_cells, n_classes = len(sizes) - 2, cells.shape[1], sizes[-1]
     marginal = state_marginal(keys, counts, first_entry[1], sizes, is_class)
@@ -90,7 +92,7 @@ def read_levels(
         for level in range(1, depth + 2):
             if level > 1:
                 state = cells[level - 2, at]
-                known = known and state != UNKNOWN
+                known = known and state < sizes[level - 2]
                 if known and node >= 0:
                     start, stop = first_child[node], first_child[node + 1]
                     node = start + state
@@ -171,22 +173,25 @@ def _likeliest_strength(hit: Floats, total: Floats, prior: Floats, repeats: Floa
     The penalty can make a second peak, so every third strength is tried, and then the best's
     neighbours.
     """
-    most, chosen, proba = -1e300, 0, np.empty(len(hit))
+    most, chosen, proba = -1e300, 0, np.ones(len(hit) + BLOCK)
     untried, places = np.ones(len(STRENGTHS), np.bool_), [8, 5, 2]
+    repeated = np.flatnonzero(repeats != 1)
     while places:
         place = places.pop()
         strength, untried[place] = STRENGTHS[place], False
         for at in range(len(hit)):
-            proba[at] = (hit[at] + strength * prior[at]) / (total[at] + strength)
+            proba[at] = max((hit[at] + strength * prior[at]) / (total[at] + strength), LEAST_PROBA)
         likelihood, product = -STRENGTH_PENALTY * math.log(strength / USUAL_STRENGTH) ** 2, 1.0
-        for at in range(len(hit)):
-            # Single rows are multiplied up, which saves most of the logarithms.
-            if repeats[at] != 1:
-                likelihood += repeats[at] * math.log(proba[at])
-            else:
-                product *= proba[at]
-                if product < 1e-150:
-                    likelihood, product = likelihood + math.log(product), 1.0
+        for at in repeated:
+            likelihood, proba[at] = likelihood + repeats[at] * math.log(proba[at]), 1.0
+        # Single rows are multiplied up, which saves most of the logarithms.
+        for start in range(0, len(hit), BLOCK):
+            block = 1.0
+            for at in range(BLOCK):
+                block *= proba[np.uint64(start + at)]
+            product *= block
+            if product < 1e-100:
+                likelihood, product = likelihood + math.log(product), 1.0
         likelihood += math.log(product)
         if likelihood > most + 1e-6:
             most, chosen = likelihood, place

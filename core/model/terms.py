@@ -95,4 +95,5 @@ class TermFamily(DiscreteFamily):
 
 def log_sum(logs: Floats, axis: int) -> Floats:
     """Of the exponentials along an axis, which is kept. On small tables it beats SciPy's."""
-    return np.asarray(np.logaddexp.reduce(logs, axis, keepdims=True))
+    peak = logs.max(axis, keepdims=True)
+    return np.asarray(peak + np.log(np.exp(logs - peak).sum(axis, keepdims=True)))
