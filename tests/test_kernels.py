@@ -2,6 +2,12 @@ import os
 import subprocess
 import sys
 
+import pandas as pd
+from numpy.testing import assert_allclose
+
+import bayeslens as bl
+from bayeslens.sample_data import SAMPLES
+
 
 def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "__pycache__").touch()  # a file in place of each folder stops root too
@@ -48,3 +54,34 @@ assert loaded() == warmed, loaded() - warmed
 def test_a_typical_session_needs_no_kernel_beyond_the_warm_up():
     ran = subprocess.run([sys.executable, "-c", SESSION], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
+
+
+UNCOMPILED = """
+import sys
+import pandas as pd
+from bayeslens import kernels
+kernels.put_off_numba()
+kernels.INTERPRETED_SECONDS = 600
+import bayeslens as bl
+
+*light, heavy = sys.argv[1:]
+for key in (*light, heavy):
+    assert "numba" not in sys.modules, key
+    bl.load(f"{key}.json").score_file("rows.csv", f"{key}.csv", reasons=2)
+assert "numba" in sys.modules
+"""
+
+
+def test_a_small_file_is_scored_alike_without_numba(tmp_path):
+    frame = bl.read_table(SAMPLES["penguins"].path).frame.dropna()
+    frame.iloc[::4].to_csv(tmp_path / "rows.csv", index=False)
+    y, keys = frame.pop("species"), ["nb", "gnb", "tan", "kdb", "aode", "scorecard", "ensemble"]
+    models = {key: bl.make_model(key).fit(frame, y) for key in keys}
+    for key, model in models.items():
+        bl.save(model, tmp_path / f"{key}.json")
+    command = [sys.executable, "-W", "error", "-c", UNCOMPILED, *keys]
+    ran = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert ran.returncode == 0, ran.stderr
+    for key, model in models.items():
+        found = pd.read_csv(tmp_path / f"{key}.csv").filter(like="P(")
+        assert_allclose(found, model.predict_proba(frame.iloc[::4]), atol=1e-12)

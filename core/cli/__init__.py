@@ -20,6 +20,10 @@ def main(arguments: list[str] | None = None) -> None:
         # A full collection walks all that was imported, in vain: make them rare, and none at exit.
         gc.set_threshold(*gc.get_threshold()[:2], 1000)
         atexit.register(gc.freeze)
+        if arguments[:1] == ["predict"]:
+            from ..kernels import put_off_numba
+
+            put_off_numba()
     with plain_failures():
         if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_FLAGS):
             from ..launch import launch

@@ -47,7 +47,7 @@ def count_cells(numbers: Ints, size: int) -> Ints:
     return counts
 
 
-@kernel()
+@kernel(light=True)
 def row_cells(codes: Ints, nodes: Ints, rows: Ints) -> Ints:
     """(nodes, rows): the states of some rows."""
     cells = np.zeros((len(nodes), len(rows)), np.uint16)

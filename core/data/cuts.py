@@ -204,7 +204,7 @@ def n_log_n(largest: int) -> Floats:
     return table
 
 
-@kernel()
+@kernel(light=True)
 def _search(values: Floats, ends: Floats, blank: int) -> Ints:
     # Each step runs over a block of rows, which leaves no branch to mispredict.
     codes, widest = np.zeros(len(values), np.uint16), 1

@@ -172,7 +172,7 @@ def _tick_fields(name: str, cells: pd.Series, chosen: ColumnChoice) -> list[Fiel
     ]
 
 
-@kernel()
+@kernel(light=True)
 def _blank_extremes(values: Floats) -> None:
     for row in range(len(values)):
         if abs(values[row]) > LARGEST:

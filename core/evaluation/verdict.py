@@ -158,11 +158,12 @@ def describe_difference(comparison: Scores, found: Difference) -> str:
 def plain_accuracy(comparison: Scores, key: str) -> str:
     """For a reader who knows no metric."""
     truth = comparison.experiment.tested_truth
-    counts, right = np.bincount(truth), comparison.score(key, "accuracy")
+    counts = np.bincount(truth, comparison.experiment.tested_weights)
+    right = comparison.score(key, "accuracy")
     usual = quoted(label_text(comparison.classes[counts.argmax()]))
     return (
         f"The model gets {quoted(comparison.experiment.target)} right in {right:.0%} of rows that "
-        f"it has not seen. Always saying {usual} gets {counts.max() / len(truth):.0%}."
+        f"it has not seen. Always saying {usual} gets {counts.max() / counts.sum():.0%}."
     )
 
 

@@ -10,6 +10,7 @@ case, given as the change in probability that it alone would make to that case.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import networkx as nx
@@ -105,7 +106,12 @@ def percent(proba: float) -> str:
 
 
 def reason(column: str, value: str, change: float) -> str:
-    return f"{column} = {value} ({100 * change:+.1f} percentage points)"
+    return f"{column} = {value} {_in_points(round(1000 * change))}"
+
+
+@cache
+def _in_points(thousandths: int) -> str:
+    return f"({thousandths / 10:+.1f} percentage points)"
 
 
 def explain(model: FittedModel, case: Case) -> Explanation:
@@ -151,12 +157,15 @@ def top_reasons(model: FittedModel, cases: Cases, decided: Ints, most: int) -> l
     for start in range(0, n_rows, block):
         rows = np.arange(start, min(start + block, n_rows))
         order, changes = changes_toward(cases.take(rows), decided[rows])
-        best = np.argsort(-changes, axis=1, kind="stable")[:, :most]
-        sizes = np.take_along_axis(changes, best, axis=1)
+        changes, places = np.ascontiguousarray(changes), np.arange(len(rows))
+        best, sizes = np.empty((most, len(rows)), np.int64), np.empty((most, len(rows)))
+        for rank in range(most):  # quicker than sorting all columns
+            best[rank] = changes.argmax(axis=1)
+            sizes[rank], changes[places, best[rank]] = changes[places, best[rank]], -np.inf
         for step in np.unique(best).tolist():
-            at, rank = np.nonzero((best == step) & (sizes >= SMALLEST_REASON))
+            rank, at = np.nonzero((best == step) & (sizes >= SMALLEST_REASON))
             column = cases.columns[order[step]]
-            found = zip(cell_texts(column, rows[at]), sizes[at, rank].tolist(), strict=True)
+            found = zip(cell_texts(column, rows[at]), sizes[rank, at].tolist(), strict=True)
             texts[rank, rows[at]] = [reason(column.name, *pair) for pair in found]
     reasons: list[list[str]] = texts.tolist()
     return reasons

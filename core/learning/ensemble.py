@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Annotated, Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from .augmented import MutualInformation, sampled_information
 from .boosting import boost_until_no_gain, fit_boosted
 from .learner import Learner, width_notes
 from .parameters import fit_families
+from .profile import make_profile
 from .stacking import InnerFold, inner_folds, stack
 from .weights import MAX_WEIGHTED_COLUMNS, weigh
 
@@ -65,16 +67,22 @@ class EnsembleLearner(Learner):
         tasks: list[Callable[[], Any]]
         tasks = [partial(kind, data, folds, seed) for kind in (_boosted, _terms, _counted_held_out)]
         tasks += [partial(_member, data, (seed, 0, member)) for member in range(self.members)]
+        # The profile is kept for whoever asks next, and meanwhile fills a core that would idle.
+        tasks += [
+            partial(_full, data),
+            partial(make_profile, data, None) if self._is_final else list,
+        ]
         done = run_tasks(operator.call, tasks, 1 if self.n_jobs is None else self.n_jobs)
-        (boosted, by_boosted), (terms, by_terms), by_counted, *members = done
+        (boosted, by_boosted), (terms, by_terms), by_counted = islice(done, 3)
         weights, offsets = EXPECTED_WEIGHTS, None
         if folds:
             y, prior = np.concatenate([fold.y for fold in folds]), data.class_shares
             held_out = np.array([np.concatenate(by) for by in (*by_counted, by_terms, by_boosted)])
             stacked = stack(held_out, y, prior, EXPECTED_WEIGHTS, True)
             weights, offsets = stacked.weights, stacked.offsets
+        *members, full, _ = done
         parts = [(network, weights[0] / len(members)) for network in members]
-        for network, weight in zip([*_full(data), terms, boosted], weights[1:], strict=True):
+        for network, weight in zip([*full, terms, boosted], weights[1:], strict=True):
             # The terms also tell how much a column that is not known could hide.
             if network and (weight > 0 or network is terms):
                 parts.append((network, weight))

@@ -44,7 +44,7 @@ def tree_cells(tree: CountTree, sizes: Ints) -> tuple[Ints, Floats]:
     return cells, tree.counts[deepest]
 
 
-@kernel(inline="always")
+@kernel(light=True, inline="always")
 def _sort_touched(touched: Ints, n_touched: int, tally: Ints | Floats, size: int) -> None:
     if n_touched * n_touched > 4 * size:
         found = 0
@@ -60,7 +60,7 @@ def _sort_touched(touched: Ints, n_touched: int, tally: Ints | Floats, size: int
         touched[at] = key
 
 
-@kernel()
+@kernel(light=True)
 def _grow(cells: Ints, sizes: Ints, weights: Floats) -> tuple[Ints, Ints, Ints, Ints, Floats]:
     depth, n_rows = len(sizes) - 2, cells.shape[1]
     states, classes, n_classes = cells[depth], cells[depth + 1], sizes[depth + 1]

@@ -236,7 +236,7 @@ def _every_cell(shape: tuple[int, ...]) -> Ints:
     return cells
 
 
-@kernel()
+@kernel(light=True)
 def _add_by_cell(scores: Floats, terms: Floats, codes: Ints, nodes: Ints, sizes: Ints) -> None:
     n_classes, flat_terms = scores.shape[1], terms.ravel()
     for start in range(0, len(scores), 1024):

@@ -153,23 +153,11 @@ class FittedModel(Predictor):
 
     def _inferred(self, cases: Cases, turns: Ints | None) -> Floats:
         """By the profile's network, which sums out what is not known, and the model's own texts."""
-        tree, first = self.profile.network, self.networks[0]
+        first = self.networks[0]
         texts = replace(first, families=tuple(f for f in first.families if f.kind == "words"))
-        parts = [texts] if texts.families else []
-        exact = sum((each.score(cases) for each in parts), tree.score(cases))
-        if turns is None:
-            return exact
-        # Summing out at each step would take time in the square of the columns. So the steps back
-        # off, and share what summing out adds.
-        weighted = (replace(each, weights=np.ones(each.n_levels)) for each in tree.families)
-        steps = np.zeros((len(turns) + 1, *exact.shape))
-        for network in (*parts, replace(tree, families=tuple(weighted))):
-            encoded = encode(network.variables, cases, network.n_classes)
-            steps += network.log_likelihood_by_step(cases, encoded, turns)
-        told = sum_by_step(encoded.known() * (self._influence[:, None] + 1e-9), turns)
-        return np.asarray(
-            steps + (told / told[-1].clip(min=1e-300))[..., None] * (exact - steps[-1])
-        )
+        networks = [self.profile.network, texts] if texts.families else [self.profile.network]
+        own = replace(self, networks=(*networks,), weights=(1.0,) * len(networks), offsets=None)
+        return own._combined(cases, turns)
 
     def _combined(self, cases: Cases, turns: Ints | None) -> Floats:
         steps = () if turns is None else (len(turns) + 1,)

@@ -237,7 +237,7 @@ def class_axis(encoded: Encoded, given_class: bool) -> tuple[Ints, int]:
     return np.zeros(encoded.n_rows, np.uint16), 1
 
 
-@kernel(error_model="numpy")
+@kernel(light=True, error_model="numpy")
 def _add_log_densities(
     scores: Floats, values: Floats, means: Floats, variances: Floats, weight: float
 ) -> None:

@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..data.columns import Numbers
 from ..data.dataset import Cases
 from ..data.encoded import Encoded, encode, node_sizes
@@ -24,7 +24,7 @@ from .discrete import DiscreteFamily, TableFamily
 from .family import Family, Likelihood, add_each
 from .gaussian import GaussianFamily
 from .junction_tree import MAX_EXACT_TABLES, JunctionTree, build_tree, cells_per_row
-from .steps import Term, asked_by_step, terms_by_step
+from .steps import BLOCK_CELLS, Term, asked_by_step, shown_until, sum_by_step, terms_by_step
 from .tables import NodeTable
 from .terms import TermFamily
 from .words import WordFamily
@@ -186,19 +186,64 @@ class Network:
     def log_likelihood_by_step(self, cases: Cases, encoded: Encoded, turns: Ints) -> Floats:
         """(columns + 1, rows, classes), as `steps` describes. It ends at `log_likelihood`.
 
-        A family backs off from a parent whose turn is yet to come. So every step is exact in a
-        weighted network, and in a plain one if parents come before their children.
+        Every step is exact in a weighted network, and in a plain one if parents come before their
+        children. Otherwise a family backs off from a parent whose turn is yet to come.
         """
+        if not self.weighted and self._has_parents_first(turns):
+            return self._exact_steps(encoded, turns[:, 0])
         if not self.backs_off:
             return asked_by_step(self.score, cases, turns)
         families = [family for family in self.families if family.given_class]
         terms = (Term(each.add_log_likelihood, each.parents, each.node) for each in families)
         scores = terms_by_step(terms, encoded, turns)
-        parents = list({parent for family in self.families for parent in family.parents})
-        # A parent that never becomes known is summed out.
-        if not self.weighted and len(rows := np.flatnonzero(~encoded.known()[parents].all(axis=0))):
+        if not self.weighted and (orphans := self._orphans(encoded)).any():
+            # A parent that never becomes known is summed out. Its children share what that adds.
+            rows = np.flatnonzero(orphans.any(axis=0))
             own = turns if turns.shape[1] == 1 else turns[:, rows]
-            scores[:, rows] = asked_by_step(self.score, cases.take(rows), own)
+            shares = sum_by_step(orphans[:, rows] / orphans[:, rows].sum(axis=0), own)
+            gap = (exact := self.log_likelihood(encoded.take(rows))) - scores[-1, rows]
+            scores[:, rows] += shares[..., None] * np.where(np.isfinite(gap), gap, 0.0)
+            scores[-1, rows] = exact
+        return scores
+
+    @property
+    def _column_families(self) -> list[Family]:
+        return [family for family in self.families if family.node < len(self.variables)]
+
+    def _has_parents_first(self, turns: Ints) -> bool:
+        turn, families = turns[:, 0].tolist(), self._column_families
+        return turns.shape[1] == 1 and all(
+            turn[p] < turn[f.node] for f in families for p in f.parents
+        )
+
+    def _orphans(self, encoded: Encoded) -> Flags:
+        """(variables, rows): the known cells that have a parent which is not."""
+        known = encoded.known()
+        orphans, partly = np.zeros_like(known), set(np.flatnonzero(~known.all(axis=1)).tolist())
+        for family in self._column_families:
+            if not partly.isdisjoint(family.parents):
+                orphans[family.node] = known[family.node] & ~known[list(family.parents)].all(axis=0)
+        return orphans
+
+    def _exact_steps(self, encoded: Encoded, turns: Ints) -> Floats:
+        """A column adds its family's term, unless a parent is not known or the class descends from
+        it. Only those steps are scored anew."""
+        target, anew = len(self.variables), self._orphans(encoded)
+        scores = np.zeros((target + 1, encoded.n_rows, self.n_classes))
+        if len(self._column_families) < len(self.families):
+            anew[list(nx.ancestors(self.arcs, target))] = True
+            scores[0] = self.log_likelihood(shown_until(encoded.take(np.zeros(1, int)), turns, 0))
+        anew[turns.argmax()] = anew.any(axis=0)  # so that the end is the prediction's
+        families = {family.node: family for family in self.families if family.given_class}
+        steps, rows = np.nonzero(anew[order := np.argsort(turns)])
+        for start in range(0, len(rows), block := max(1, BLOCK_CELLS // target)):
+            at = steps[start : start + block] + 1, rows[start : start + block]
+            scores[at] = self.log_likelihood(shown_until(encoded.take(at[1]), turns, at[0]))
+        for step, node in enumerate(order.tolist(), 1):
+            added = scores[step - 1].copy()
+            if node in families:
+                families[node].add_log_likelihood(encoded, added)
+            np.copyto(scores[step], added, where=~anew[node, :, None])
         return scores
 
     @cached_property

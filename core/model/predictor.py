@@ -89,7 +89,7 @@ class Predictor:
         return decide(proba, self.classes, self.costs)
 
 
-@kernel()
+@kernel(light=True)
 def _add_prior(scores: Floats, log_prior: Floats) -> Flags:
     """In place, and shifted so that each row's largest is 0."""
     impossible = np.zeros(len(scores), np.bool_)

@@ -35,7 +35,7 @@ BLOCK, LEAST_PROBA = 16, 1e-12  # so that a block's product cannot underflow
 NOT_KNOWN = -1.0  # in place of a total, from the first parent that is not known
 
 
-@kernel(error_model="numpy")
+@kernel(light=True, error_model="numpy")
 def state_marginal(keys: Ints, counts: Floats, n_root: int, sizes: Ints, is_class: bool) -> Floats:
     """How common each state is, from the root's entries: where backing off ends."""
     marginal = np.zeros(sizes[-1] if is_class else sizes[-2])
@@ -51,7 +51,7 @@ def state_marginal(keys: Ints, counts: Floats, n_root: int, sizes: Ints, is_clas
     return marginal
 
 
-@kernel(inline="always")
+@kernel(light=True, inline="always")
 def _first_at_least(values: Ints, start: int, stop: int, wanted: int) -> int:
     span = stop - start
     while span > 1:
@@ -61,7 +61,7 @@ def _first_at_least(values: Ints, start: int, stop: int, wanted: int) -> int:
     return start + int(values[np.uint64(start)] < wanted)
 
 
-@kernel(error_model="numpy")
+@kernel(light=True, error_model="numpy")
 def read_levels(
     first_child: Ints,
     branch: Ints,
@@ -136,7 +136,7 @@ def read_levels(
     return hits, totals
 
 
-@kernel(error_model="numpy")
+@kernel(light=True, error_model="numpy")
 def smooth(
     hits: Floats, totals: Floats, strengths: Floats, pooling: Floats, pseudo_count: float, size: int
 ) -> None:

@@ -62,6 +62,20 @@ def _show(shown: Encoded, whole: Encoded, members: list[int], turns: Ints, step:
             shown.values[member] = np.where(turns[member] > step, np.nan, whole.values[member])
 
 
+def shown_until(encoded: Encoded, turns: Ints, steps: Ints | int) -> Encoded:
+    """Each row as it is at its step. `turns` has one for each column."""
+    waiting = np.broadcast_to(turns[:, None] > steps, (len(turns), encoded.n_rows))
+    codes = encoded.codes.copy()
+    codes[:-1][waiting & (encoded.sizes[:-1, None] > 0)] = UNKNOWN
+    values = {
+        node: np.where(waiting[node], np.nan, cells)
+        if isinstance(cells, np.ndarray)
+        else cells.multiply(~waiting[node, :, None]).tocsr()
+        for node, cells in encoded.values.items()
+    }
+    return replace(encoded, codes=codes, values=values)
+
+
 def asked_by_step(score: Callable[[Cases], Floats], cases: Cases, turns: Ints) -> Floats:
     """Each row is scored anew at each step."""
     n_steps = len(turns) + 1

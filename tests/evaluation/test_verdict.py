@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import bayeslens as bl
-from bayeslens.evaluation.verdict import difference
+from bayeslens.evaluation.verdict import difference, plain_accuracy
 
 SPLITS = pytest.mark.parametrize(
     "split", [{"folds": 5}, {"holdout": 0.3}], ids=["k-fold", "single"]
@@ -111,3 +111,11 @@ def test_too_few_rare_test_rows_give_no_verdict(rare, words):
     assert result.verdict.best.startswith("No verdict")
     assert words in result.verdict.best
     assert result.summary[result.metric].notna().all()
+
+
+def test_the_plain_accuracy_weighs_the_commonest_class_too():
+    frame = pd.DataFrame({"x": list("ab") * 50, "y": list("ppq" * 34)[:100]})
+    frame["w"] = frame["y"].map({"p": 1.0, "q": 6.5})
+    share = 33 * 6.5 / (33 * 6.5 + 67)
+    told = plain_accuracy(bl.compare(frame, "y", ["nb"], weight="w"), "nb")
+    assert told.endswith(f"Always saying “q” gets {share:.0%}.")

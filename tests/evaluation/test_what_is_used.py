@@ -40,3 +40,11 @@ def test_a_clearly_better_model_is_offered(frame):
     assert better_model(result, "blind", ["majority"]) is better_model(result, "tan") is None
     told = describe_difference(result, difference(result, "blind", "nb"))
     assert told.startswith("blind trails naive Bayes by 20.0 points of accuracy (95% interval")
+
+
+def test_a_models_own_choice_does_not_bring_back_the_group_column():
+    rows = range(200)
+    frame = pd.DataFrame({"x": [at % 3 for at in rows], "site": [at // 20 for at in rows]})
+    model = bl.NaiveBayes(columns={"site": {"role": "category"}})
+    result = bl.compare(frame.assign(y=frame["x"] > 0), "y", {"own": model}, 2, group="site")
+    assert set(result.model("own").graph_) == {"x", "y"}

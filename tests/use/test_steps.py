@@ -32,6 +32,7 @@ def linked(rows, columns=7):
         bl.KDB(),
         bl.KDB(smoothing=0),
         bl.HillClimbingBayes(),
+        bl.HillClimbingBayes(class_arcs="learned", required=[("x1", "class"), ("x4", "class")]),
         bl.Scorecard(),
     ],
     ids=repr,
@@ -47,8 +48,10 @@ def test_each_step_is_the_prediction_from_the_columns_so_far(model):
             assert_allclose(proba, model.what_if(known), atol=1e-9)
 
 
-@pytest.mark.parametrize("model", [bl.AutoBayes(), bl.BayesEnsemble(members=1)], ids=repr)
-def test_the_steps_of_a_model_that_infers_run_from_the_prior_to_the_prediction(model):
+@pytest.mark.parametrize(
+    "model", [bl.AODE(), bl.AutoBayes(), bl.BayesEnsemble(members=1)], ids=repr
+)
+def test_the_steps_of_other_models_run_from_the_prior_to_the_prediction(model):
     X, y = linked(600)
     model.fit(X, y)
     for row, absent in enumerate([[], ["x0"], ["x1", "x3"], list(X)[1:]]):
