@@ -418,10 +418,12 @@ def _gather(key: str, given: Any, fits: Iterable[_Fitted]) -> Run:
         note = f"{quoted(key)} was tested as it is. Any rows that it learned from flatter it."
         return replace(run, notes=(note,))
     if hasattr(given, "classes_"):
+        why = "To test it as it is on new rows, wrap it in scikit-learn's FrozenEstimator."
+        if isinstance(given, SavedModel):
+            why = "It learned from these very rows, so as it is it would know the answers."
         note = (
             f"{quoted(key)} was already fitted, but was refitted on each split, so only its "
-            "settings are tested. To test it as it is on new rows, wrap it in scikit-learn's "
-            "FrozenEstimator."
+            f"settings are tested. {why}"
         )
         return replace(run, refitted=True, notes=(note,))
     return run
