@@ -33,7 +33,7 @@ from .learning.in_parts import (
 )
 from .parallel import map_ahead
 from .reading import Table, as_numbers
-from .reading.columns import Converter
+from .reading.converter import Converter
 from .reading.grid import no_rows
 from .reading.parts import Parts, as_folder, open_parts
 from .reading.source import Stream, TooLargeError, is_file

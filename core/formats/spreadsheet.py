@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..reading.cells import Mask, mask
+from ..reading.cells import first_bytes, mask
 from ..reading.wording import counted
 
 _SPACE = r"[\s\pZ\x0b\x1c-\x1f\x85]*"
@@ -45,25 +45,16 @@ def defused_note(changed: int) -> str:
 
 
 def _defused(cells: pd.Series) -> tuple[pd.Series, int]:
-    if cells.dtype.kind in "iufbMm":
+    if cells.dtype.kind in "iufbMm" or cells.empty:
         return cells, 0
     text = cells.astype("str")
     # Given to Arrow directly, since pandas would run these patterns in Python, a cell at a time.
     held = pa.array(text, pa.large_string())
     held = held.combine_chunks() if isinstance(held, pa.ChunkedArray) else held
-    live = ~_starts_plainly(held)
+    live = ~_PLAIN_BYTES[first_bytes(held)[0]]
     if not live.any():
         return cells, 0
     live[live] = mask(pc.match_substring_regex(held.filter(live), _FORMULA_START))
     live[live] = ~mask(pc.match_substring_regex(held.filter(live), _HARMLESS))
     count = int(np.count_nonzero(live))
     return (text.mask(live, "'" + text) if count else cells), count
-
-
-def _starts_plainly(cells: pa.LargeStringArray) -> Mask:
-    """Cells that surely are no formula, seen from Arrow's bytes far sooner than by a pattern."""
-    _, offsets, data = cells.buffers()
-    if not data:
-        return np.ones(len(cells), bool)
-    starts = np.frombuffer(offsets, np.int64, len(cells), 8 * cells.offset)
-    return _PLAIN_BYTES[np.frombuffer(data, np.uint8).take(starts, mode="clip")]

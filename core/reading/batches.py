@@ -14,12 +14,14 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .cases import case_blocks
 from .cells import Mask, name_key, with_labels
-from .columns import Converter, RawColumn, text_series
+from .converter import Converter
 from .dates import order_shown
 from .grid import Grid, column_names, no_rows
+from .labels import as_categories, as_strings, text_series
 from .numbers import decimal_shown
 from .options import checked_options
 from .parts import Part, Parts, open_parts
+from .raw_column import RawColumn
 from .roles import Role
 from .source import Source
 from .stored import ArrowColumn, CaseBlocks, Restore, StoredRows
@@ -217,7 +219,7 @@ def typed_columns(
         elif role == "date":
             typed[name] = converter.accept(name, converter.dates(column))
         elif role == "category":
-            typed[name] = converter.categories(column, known.get(name, ()))
+            typed[name] = as_categories(column, converter, known.get(name, ()))
         else:
-            typed[name] = converter.strings(column).array
+            typed[name] = as_strings(column, converter).array
     return typed

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
+LABELS_TRIED = 200  # distinct values that decide whether a column is worth parsing whole
 
 # Blank in every kind of column. All markers are in lower case.
 BLANKS = frozenset(
@@ -49,6 +50,14 @@ def matches(labels: pa.Array, pattern: str) -> Mask:
 def mask(flags: pa.Array) -> Mask:
     flags = flags.fill_null(False) if flags.null_count else flags
     return np.asarray(flags.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def first_bytes(cells: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.integer]]:
+    """Each cell's first byte, if it has one, and its length: far quicker than any pattern."""
+    _, offsets, data = cells.buffers()
+    kind = np.dtype(np.int64 if cells.type == pa.large_string() else np.int32)
+    starts = np.frombuffer(offsets, kind, len(cells) + 1, kind.itemsize * cells.offset)
+    return np.frombuffer(data or b" ", np.uint8).take(starts[:-1], mode="clip"), np.diff(starts)
 
 
 def distinct_text(column: pd.Series) -> tuple[NDArray[np.intp], pa.Array]:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import NO_NUMBER, among, distinct_text, mask, matches
+from .cells import LABELS_TRIED, NO_NUMBER, among, distinct_text, mask, matches
 from .numbers import Decimal, Floats, as_numbers, guess_numbers
 
 Pair = Literal["h:mm", "m:ss"]  # what two numbers with a colon between them are
@@ -28,7 +28,6 @@ _SPELLINGS = [
     rf"(?:(?P<seconds>{_AMOUNT}) ?s(?:ecs?|econds?)?)?",
 ]
 _CLOCK_LIKE = r"(?i)\d(:\d\d|\pZ?([ap]\.?m|[dhms]))"
-_LABELS_TRIED = 200
 _READABLE_SHARE = 0.9
 
 
@@ -72,7 +71,7 @@ def _seconds(parts: pa.StructArray) -> Floats:
 
 def are_times(labels: pa.Array) -> bool:
     """Whether the labels are times or durations. One unit throughout may be metres, or "20s"."""
-    labels = labels[:_LABELS_TRIED]
+    labels = labels[:LABELS_TRIED]
     if not matches(labels, _CLOCK_LIKE).any():
         return False
     filled = labels.filter(~among(labels, NO_NUMBER))

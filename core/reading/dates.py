@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pydantic import Field
 
-from .cells import distinct_text, mask, matches, name_words
+from .cells import LABELS_TRIED, distinct_text, mask, matches, name_words
 
 DateOrder = Literal["day first", "month first"]
 Year = Annotated[int, Field(ge=1900, le=2200)]
@@ -65,8 +65,10 @@ def last_year(name: list[str]) -> int:
 
 def are_versions(name: list[str], labels: pa.Array) -> bool:
     """Whether labels such as 15.1.10 are versions: by their name, or as few and never padded."""
+    if _is_dated(name) or "." not in "".join(labels[:LABELS_TRIED].to_pylist()):
+        return False
     filled = labels.filter(matches(labels, r"\d"))
-    if _is_dated(name) or not matches(filled, r"^\s*\d+\.\d+\.\d+\s*$").all():
+    if not matches(filled, r"^\s*\d+\.\d+\.\d+\s*$").all():
         return False
     if _VERSION_WORDS.intersection(name):
         return True
@@ -101,8 +103,7 @@ def parse_dates(labels: pa.Array, order: DateOrder, latest: int = POSIX_LAST_YEA
 def parse_known_dates(labels: pa.Array, order: DateOrder, latest: int) -> Dates:
     """For a column known to hold dates, where a number is a spreadsheet's count of days."""
     dates = parse_dates(labels, order, latest)
-    serial = matches(labels, r"^[1-7]\d{4}(\.\d+)?$")
-    if not serial.any():
+    if not np.isnat(dates).any() or not (serial := matches(labels, r"^[1-7]\d{4}(\.\d+)?$")).any():
         return dates
     seconds = np.rint(labels.filter(serial).cast(pa.float64()).to_numpy() * 86400)
     dates = dates.copy()
@@ -125,8 +126,8 @@ def _assemble(parts: pa.StructArray, latest: int) -> Dates:
     known = [_MONTH_NUMBERS.get(spelling, 0) for spelling in spellings.dictionary.to_pylist()]
     month = np.array(known)[np.asarray(spellings.indices)]
     day = number(parts.field("day"), "1")
-    fields = ("year", "hour", "minute", "second")
-    year, hour, minute, second = (number(parts.field(name)) for name in fields)
+    fields = pa.concat_arrays([parts.field(name) for name in ("year", "hour", "minute", "second")])
+    year, hour, minute, second = number(fields).reshape(4, -1)
     year = np.where(year < 100, latest - (latest - year) % 100, year)
     morning, afternoon = (mask(pc.equal(parts.field("half"), half)) for half in ("am", "pm"))
     hour = np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from .cells import NO_NUMBER, among
-from .dates import parse_dates
+from .dates import order_shown, parse_dates
 from .numbers import parse_numbers
 
 HIGHEST_HEADER = 60
@@ -39,8 +39,11 @@ class Head:
         self.cells = np.array(flat, dtype=object).reshape(-1, width)
         self.numbers = parse_numbers(labels, ".").reshape(-1, width)
         self.values = np.isfinite(self.numbers)
-        for order in ("day first", "month first"):
-            self.values |= ~np.isnat(parse_dates(labels, order)).reshape(-1, width)
+        others = labels.filter(~self.values.ravel())
+        is_date = ~np.isnat(parse_dates(others, "day first"))
+        if order_shown(others):
+            is_date |= ~np.isnat(parse_dates(others, "month first"))
+        self.values[~self.values] = is_date
         self.words = ~self.values & ~among(labels, NO_NUMBER).reshape(-1, width)
         self.filled = (self.cells != "").sum(axis=1)
         body = slice(len(rows) // 2, None)

@@ -1,6 +1,6 @@
 """Numbers as people write them: 1,234.5, 1.234,5, 1 234,5, 12%, $1,200, (300)."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -105,14 +105,8 @@ def cast_numbers(labels: pa.Array) -> Floats | None:
         return None
 
 
-def has_zero_in_front(cells: pa.StringArray) -> bool:
-    """Whether a cell starts with 0 and goes on, seen quickly from Arrow's bytes."""
-    _, offsets, data = cells.buffers()
-    if not data:
-        return False
-    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
-    first = np.frombuffer(data, np.uint8).take(starts[:-1], mode="clip")
-    return bool(((first == ord("0")) & (np.diff(starts) > 1)).any())
+def is_whole(values: NDArray[Any]) -> bool:
+    return bool((values == np.rint(values)).all())
 
 
 def finite(values: Floats) -> Floats:

@@ -11,12 +11,19 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from ..errors import InputError
-from .source import check_unpacked
+from .source import MAX_UNPACKED_BYTES, check_unpacked
 from .wording import quoted
 
 _BYTES_A_CELL = 32  # a sheet is held as a full rectangle, however few cells are filled
 _SPARE_BYTES = 128 * 2**20
 _BYTES_A_FILLED_CELL = 500
+_MOST_SEARCHED_BYTES = 128 * 2**20
+_CELL_COLUMN, _CELL_ROW = re.compile(rb'<c r="([A-Z]+)'), re.compile(rb'<c r="[A-Z]+(\d+)')
+# Any cell but one with its place, a style and a type, which is empty or has a value.
+_UNUSUAL_CELL = re.compile(
+    rb'c(?<=[<:]c)(?=[\s/>])(?!(?<=<c) r="[A-Z]{1,3}\d{1,7}"(?: [st]="\w+")*+'
+    rb"(?: ?/>|></c>|><is>|>(?:<f[^<>]*+>(?:[^<]*+</f>)?)?<v>[^<\s]))"
+)
 
 
 class XlsxScanner:
@@ -38,6 +45,8 @@ class XlsxScanner:
 
     def bare_formulas(self, title: str) -> list[int]:
         """The columns, from 0, with formulas that have no result. Refuses a sheet that swells."""
+        if self._is_plain(self.paths.get(title, "")):
+            return []
         cells = _Cells(self.strings.sizes)
         self._parse(self.paths.get(title, ""), cells)
         size = cells.height * cells.width * _BYTES_A_CELL + cells.text_bytes
@@ -52,6 +61,22 @@ class XlsxScanner:
             )
         check_unpacked(self.name, size)
         return sorted(column - 1 for column, count in cells.bare_formulas.items() if count)
+
+    def _is_plain(self, part: str) -> bool:
+        """Whether patterns show, far sooner than parsing would, that all is in order."""
+        if part not in self.members:
+            return False
+        with self.archive.open(self.members[part]) as file:
+            if len(xml := file.read(_MOST_SEARCHED_BYTES)) == _MOST_SEARCHED_BYTES:
+                return False
+        columns = _CELL_COLUMN.findall(xml)
+        if not columns or _UNUSUAL_CELL.search(xml):
+            return False
+        width = max(_column_number(letters.decode()) for letters in set(columns))
+        size = max(map(int, _CELL_ROW.findall(xml))) * width * _BYTES_A_CELL
+        size += xml.count(b' t="s"') * max(self.strings.sizes, default=0)
+        limit = _SPARE_BYTES + _BYTES_A_FILLED_CELL * xml.count(b"<v>")
+        return size <= min(limit, MAX_UNPACKED_BYTES)
 
     def _all(self, part: str, attribute: str) -> list[dict[str, str]]:
         root = ElementTree.fromstring(self.archive.read(self.members[part]))

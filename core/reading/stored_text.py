@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import NO_NUMBER, among, mask, matches, name_words
+from .cells import LABELS_TRIED, NO_NUMBER, among, mask, matches, name_words
 from .dates import POSIX_LAST_YEAR, DateOrder, last_year, order_shown, parse_dates
 from .grid import Grid
 from .numbers import Decimal, Floats, decimal_shown, parse_numbers
@@ -29,7 +29,6 @@ _NO_PLAIN_DATE = (
 _CURRENCY = r"(?P<sign>[A-Z]{0,2}\p{Sc}|[A-Z]{3})"
 _BOOLEANS = frozenset({"true", "false"})
 _MOST_PLACES = 9
-_LABELS_TRIED = 200
 
 
 def restore_text(grid: Grid, names: list[str], blocks: CaseBlocks) -> Restore:
@@ -106,7 +105,7 @@ class _Survey:
             self.currencies.update(pc.unique(signs).to_pylist())
             lengths = pc.if_else(matches(numbers, _LONG_ID), pc.utf8_length(numbers), 0)
             self.id_lengths.update(pc.unique(lengths).to_pylist())
-        if len(others) and not np.isnat(_any_dates(others[:_LABELS_TRIED])).all():
+        if len(others) and not np.isnat(_any_dates(others[:LABELS_TRIED])).all():
             dates = others.filter(~np.isnat(_any_dates(others)))
             self.counts["date"] += len(dates)
             self.counts["clock"] += int(matches(dates, r"\d:\d|[ T]\d\d?\.\d\d(\.\d\d)?$").sum())

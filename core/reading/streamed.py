@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from ..errors import InputError
 from .batches import typed_columns
-from .columns import Converter, RawColumn
+from .converter import Converter
 from .frames import AnnotatedFrame
 from .grid import column_names, data_blocks
 from .numbers import decimal_shown
 from .parts import Part, Parts
+from .raw_column import RawColumn
 from .roles import Role, guess_role
 from .source import Stream
 from .table import Table, raw_columns, typed_table

@@ -4,11 +4,12 @@ import re
 
 import pyarrow.compute as pc
 
-from .columns import Converter, RawColumn
+from .cells import LABELS_TRIED
+from .converter import Converter
+from .raw_column import RawColumn
 from .roles import FEWEST_VALUES, READABLE_SHARE
 from .wording import listed, quoted
 
-_VALUES_TRIED = 200
 # A lone capital stuck to digits is a code, such as seat 12A.
 _WITH_UNIT = re.compile(
     r"[\s<>=≤≥]*[-+−]?[\d.,]*\d(?:\s+|(?![A-Z]\s*$))(°?[^\W\d_][^\s\d]{0,11}[23]?)\s*"
@@ -17,8 +18,10 @@ _WITH_UNIT = re.compile(
 
 def without_unit(column: RawColumn, converter: Converter, *, is_number: bool) -> RawColumn:
     """The column less the one unit that its cells share; otherwise the column as it is."""
-    cells = column.sample.filter(~column.markers)[:_VALUES_TRIED].to_pylist()
-    if column.declared or (len(cells) < FEWEST_VALUES and not is_number):
+    if column.declared or column.form:
+        return column
+    cells = column.sample.filter(~column.markers)[:LABELS_TRIED].to_pylist()
+    if len(cells) < FEWEST_VALUES and not is_number:
         return column
     found = [match[1] for cell in cells if (match := _WITH_UNIT.fullmatch(cell))]
     plain = sum(cell.strip()[-1:].isdigit() and not _WITH_UNIT.fullmatch(cell) for cell in cells)

@@ -1,93 +1,47 @@
-"""Turning columns of cells into numbers, dates, labels and text.
+"""Turning columns of cells into numbers and dates, under the conventions of their file.
 
 Each column is cast directly; only where that fails are its distinct values cleaned one by one.
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..seeds import SAMPLE_ROWS
 from .cells import (
-    BLANKS,
     NO_NUMBER,
     Mask,
     among,
-    label_key,
     mask,
     matches,
     name_words,
-    plain,
-    with_labels,
 )
 from .clock import Pair, pair_shown, parse_hours
 from .dates import POSIX_LAST_YEAR, DateOrder, last_year, order_shown, parse_known_dates
-from .labels import case_merges, means_blank, same_numbers
 from .numbers import (
     OTHER_DECIMAL,
     Decimal,
     Floats,
     cast_numbers,
-    decimal_shown,
     guess_numbers,
     is_percentage,
     is_short_decimal,
+    is_whole,
     move_point,
     parse_numbers,
     with_limits,
 )
 from .options import ReadOptions
-from .roles import Role
+from .raw_column import RawColumn, by_row, row_codes
 from .wording import counted, listed, quoted
 
-_STRINGS = pd.api.types.pandas_dtype("str")
-_RUNS_SAMPLED = 16
-_CACHED_ROWS = 2**15
 _OTHER_ORDER: dict[DateOrder, DateOrder] = {"day first": "month first", "month first": "day first"}
-
-
-class RawColumn:
-    """A column's cells, with the distinct values of a sample and their counts."""
-
-    def __init__(
-        self,
-        name: str,
-        cells: pa.ChunkedArray,
-        declared: Role | None,
-        labels: Mapping[str, str] | None = None,
-    ) -> None:
-        self.name, self.cells = name, cells
-        sample = pc.value_counts(_stretches(cells).drop_null())
-        self.sample: pa.Array = sample.field("values")
-        self.counts: NDArray[np.int64] = sample.field("counts").to_numpy()
-        self.markers: Mask = among(self.sample, NO_NUMBER)
-        self.decimal = "." if declared == "number" else decimal_shown(self.sample)
-        if self.decimal == "either":
-            self.decimal = decimal_shown(pc.unique(cells))
-        self.declared = declared  # "text" for strings of any kind
-        self.labels = labels or {}  # as in `Grid.labels`
-        # Such a column need not be tried as numbers or dates, which counts in a wide table.
-        self.has_only_words = (
-            self.is_short and not declared and not matches(self.sample, "[0-9０-９]").any()
-        )
-
-    @property
-    def is_short(self) -> bool:
-        """Whether the sample is the whole column."""
-        return len(self.cells) <= SAMPLE_ROWS
-
-    @cached_property
-    def order(self) -> DateOrder | Literal["either"] | None:
-        return order_shown(self.sample)
 
 
 @dataclass
@@ -142,9 +96,9 @@ class Converter:
         return own
 
     def decimal_of(self, column: RawColumn) -> Decimal:
-        if column.decimal in (".", ","):
-            return "." if column.decimal == "." else ","
-        return self.decimals.get(column.name, self.decimal)
+        if column.decimal is None or column.decimal == "either":
+            return self.decimals.get(column.name, self.decimal)
+        return column.decimal
 
     def numbers(self, column: RawColumn) -> Parsed:
         decimal = self.decimal_of(column)
@@ -164,7 +118,7 @@ class Converter:
             start += len(chunk)
         if len(self.sentinels):
             parsed.values[np.isin(parsed.values, self.sentinels)] = np.nan
-        if is_percentage(column.sample).any():
+        if column.form != "numbers" and is_percentage(column.sample).any():
             self.percentages.add(column.name)
         if self.options.percent != "points" and column.name in self.percentages:
             self._complete_percentages(column, parsed.values)
@@ -271,7 +225,7 @@ class Converter:
         dates = parse_known_dates(labels, order, latest)
         parsed.values = self._spread(dates, encoded, parsed)
         early = np.flatnonzero(dates < np.datetime64(str(POSIX_LAST_YEAR - 99)))
-        if len(short := early[~matches(labels.take(early), r"\d{4}")]):
+        if len(early) and len(short := early[~matches(labels.take(early), r"\d{4}")]):
             self.note(
                 column.name,
                 f"In {quoted(column.name)}, two-digit years that would lie in the future were "
@@ -291,11 +245,13 @@ class Converter:
         if len(failed):
             unread = labels.take(failed)
             markers = among(unread, NO_NUMBER) | self.is_extra(unread)
-            counts = np.bincount(_codes(encoded), minlength=len(labels))[failed[~markers]].tolist()
+            counts = np.bincount(row_codes(encoded), minlength=len(labels))[
+                failed[~markers]
+            ].tolist()
             parsed.markers.update(marker.strip() for marker in unread.filter(markers).to_pylist())
             strays = unread.filter(~markers).to_pylist()
             parsed.strays.update(dict(zip(strays, counts, strict=True)))
-        return _rows_from(np.append(values, blank), encoded)
+        return by_row(np.append(values, blank), encoded)
 
     def accept(self, name: str, parsed: Parsed) -> NDArray[Any]:
         """The values to keep, as integers where all are whole; what was lost goes on record."""
@@ -343,103 +299,6 @@ class Converter:
         if len(self.sentinels):
             found |= np.isin(parse_numbers(labels, self.decimal, "points"), self.sentinels)
         return found
-
-    def categories(self, column: RawColumn, known: Collection[str] = ()) -> pd.Categorical:
-        """The labels, spelled as the `known` ones are where they differ only by case."""
-        encoded = column.cells.dictionary_encode().combine_chunks()
-        labels = with_labels(encoded.dictionary, column.labels)
-        order = dict.fromkeys(map(plain, column.labels.values()))
-        blank = among(labels, BLANKS.difference(map(str.lower, order))) | self.is_extra(labels)
-        if column.labels:
-            blank |= self.is_extra(encoded.dictionary)
-        written = labels.to_pylist()
-        tidy = ["" if no else plain(label) for label, no in zip(written, blank, strict=True)]
-        counts = Counter(tidy)
-        if len({label_key(label) for label in counts}) < len(counts):  # the commoner spelling wins
-            counts.clear()
-            for label, count in zip(tidy, np.bincount(_codes(encoded)).tolist(), strict=False):
-                counts[label] += count
-        del counts[""]
-        spelling = self.spellings.setdefault(column.name, {label: label for label in known})
-        if column.declared == "category" and not known:
-            spelling.update({label: label for label in counts})
-        self._spell(column.name, counts, spelling, bool(known))
-        final = [spelling.get(label) for label in tidy]
-        if len(set(tidy) - {""}) < sum(map(bool, tidy)):
-            self.note(
-                column.name, f"In {quoted(column.name)}, labels that differ by spacing are one."
-            )
-        places = {label: at for at, label in enumerate(sorted(set(filter(None, final))))}
-        positions = np.array([places.get(label or "", -1) for label in [*final, None]])
-        narrow = positions.astype(np.min_scalar_type(-len(positions)))
-        codes = _rows_from(narrow, encoded)
-        values = pd.Categorical.from_codes(
-            codes, pd.Index(list(places), dtype=_STRINGS), validate=False
-        )
-        if order and order.keys() >= (seen := set(places)):
-            return values.reorder_categories(
-                [label for label in order if label in seen], ordered=True
-            )
-        return values
-
-    def _spell(
-        self, name: str, counts: Mapping[str, int], spelling: dict[str, str | None], trained: bool
-    ) -> None:
-        """Decide, once for each label, what it stands for."""
-        new = {label: count for label, count in counts.items() if label not in spelling}
-        settled = {label_key(label): label for label in spelling.values() if label}
-        blanks = [label for label in new if means_blank(label, counts, self.markers)]
-        merges = case_merges({label: new[label] for label in new if label not in blanks})
-        merges |= {label: settled[key] for label in new if (key := label_key(label)) in settled}
-        if trained:
-            unmerged = [label for label in new if label not in merges]
-            merges |= same_numbers(unmerged, [*settled.values()])
-        spelling.update({label: merges.get(label, label) for label in new} | dict.fromkeys(blanks))
-        if blanks:
-            self.note(name, f"In {quoted(name)}, {listed(blanks)} was read as blank.")
-        if merges:
-            pairs = "; ".join(f"{quoted(a)} as {quoted(b)}" for a, b in list(merges.items())[:3])
-            more = f", and {len(merges) - 3:,} more" if len(merges) > 3 else ""
-            self.note(name, f"In {quoted(name)}, spellings were merged: {pairs}{more}.")
-
-    def strings(self, column: RawColumn) -> pd.Series:
-        text = pc.utf8_trim_whitespace(column.cells)
-        blanks = {*BLANKS, *map(str.upper, BLANKS), *self.markers, *(self.options.missing or ())}
-        blank = pc.is_in(text, pa.array(list(blanks)))
-        text = pc.if_else(blank, None, text) if mask(blank).any() else text
-        return text_series(text, column.name)
-
-
-def text_series(cells: pa.ChunkedArray, name: str) -> pd.Series:
-    return pd.Series(pd.array(cells.cast(pa.large_string()), dtype="str"), name=name, copy=False)
-
-
-def is_whole(values: NDArray[Any]) -> bool:
-    return bool((values == np.rint(values)).all())
-
-
-def _stretches(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A sample of evenly spaced runs of rows, which is quicker to gather than a random one."""
-    if len(cells) <= SAMPLE_ROWS:
-        return cells
-    run = SAMPLE_ROWS // _RUNS_SAMPLED
-    starts = np.linspace(0, len(cells) - run, _RUNS_SAMPLED, dtype=int)
-    return pa.chunked_array([chunk for at in starts for chunk in cells.slice(at, run).chunks])
-
-
-def _codes(encoded: pa.DictionaryArray) -> NDArray[np.int32]:
-    """Each row's position among the labels; an empty cell comes after the last."""
-    codes = encoded.indices
-    return np.asarray(codes.fill_null(len(encoded.dictionary)) if codes.null_count else codes)
-
-
-def _rows_from(values: NDArray[Any], encoded: pa.DictionaryArray) -> NDArray[Any]:
-    """Each row's value, given one for each label and a last one for an empty cell."""
-    rows, codes = np.empty(len(encoded), values.dtype), _codes(encoded)
-    for start in range(0, len(rows), _CACHED_ROWS):  # NumPy widens the codes that it is given
-        part = slice(start, start + _CACHED_ROWS)
-        values.take(codes[part], out=rows[part], mode="clip")
-    return rows
 
 
 def _cast_numbers(cells: pa.Array, markers: pa.Array, decimal: Decimal) -> Floats | None:
