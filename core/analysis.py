@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from .catalogue import MODELS, Entry, default_models, entry_for
-from .data.columns import Labels
-from .data.fields import Field
 from .data.lookup import find_column
 from .data.weights import Weighting
 from .errors import InputError, InputWarning
+from .learning.in_parts import class_labels
 from .reading import Role, Table, guess_class, read_table
 from .reading.source import Source
 from .reading.wording import listed, quoted
@@ -39,17 +38,22 @@ def read(
     if settings.crisis and settings.crisis.in_use:
         prices = read(source, settings.changed(crisis=None), name, like)
         return crisis_table(crisis_problem(prices, settings.crisis), settings, prices.name)
-    options = settings.reading.model_dump(exclude_none=True)
-    if like:
-        options = like.frame.attrs.get("reading", {}) | options
+    options = reading_options(settings, like)
     try:
-        return read_table(source, name=name, roles=_roles(settings), **options)
+        return read_table(source, name=name, roles=chosen_roles(settings), **options)
     except InputError:
-        if not _roles(settings):
+        if not chosen_roles(settings):
             raise
     # A role may be for a column that is gone, which only the file's own names can tell.
     columns = read_table(source, name=name, **options).roles
-    return read_table(source, name=name, roles=_roles(settings.for_columns(columns)), **options)
+    return read_table(
+        source, name=name, roles=chosen_roles(settings.for_columns(columns)), **options
+    )
+
+
+def reading_options(settings: Settings, like: Table | None) -> dict[str, Any]:
+    inherited: dict[str, Any] = like.frame.attrs.get("reading", {}) if like else {}
+    return inherited | settings.reading.model_dump(exclude_none=True)
 
 
 def crisis_problem(prices: Table, choices: CrisisChoices) -> "CrisisProblem":
@@ -246,18 +250,15 @@ def _rows(table: Table, settings: Settings) -> pd.DataFrame:
     return frame[~frame.duplicated().to_numpy()] if settings.drop_duplicates else frame
 
 
-def _roles(settings: Settings) -> dict[str, Role]:
+def chosen_roles(settings: Settings) -> dict[str, Role]:
     return {name: choice.role for name, choice in settings.columns.items() if choice.role}
 
 
 def _with_class(frame: pd.DataFrame, target: str, settings: Settings) -> pd.DataFrame:
-    merge = settings.choice(target).merge
-    if not settings.target_cuts and not merge:
+    cuts, merge = settings.target_cuts, settings.choice(target).merge
+    if not cuts and not merge:
         return frame
-    cuts = settings.target_cuts
-    recipe = Field(target, "number" if cuts else "category", cuts=cuts, merge=merge)
-    classes = recipe.read(frame[target])
-    assert isinstance(classes, Labels)
+    classes = class_labels(frame[target], cuts, merge)
     if cuts and (classes.codes < 0).all():
         raise InputError(f"The class {quoted(target)} holds no numbers, so it cannot be cut.")
     frame = frame.copy(deep=False)

@@ -1,9 +1,8 @@
 """From a file of any size, or a folder, to a sample of it and to a model that counts every row."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -17,6 +16,7 @@ import pyarrow as pa
 from . import analysis
 from .arrays import Floats
 from .data.columns import Labels
+from .data.labels import label_text, match
 from .data.lookup import find_column
 from .data.weights import Weighting, effective_size
 from .errors import InputError
@@ -35,7 +35,7 @@ from .parallel import map_ahead
 from .reading import Table, as_numbers
 from .reading.converter import Converter
 from .reading.grid import no_rows
-from .reading.parts import Parts, as_folder, open_parts
+from .reading.parts import as_folder, open_parts
 from .reading.source import Stream, TooLargeError, is_file
 from .reading.streamed import Chunk, Typing, chunks, with_one_decimal_mark
 from .reading.wording import counted, quoted
@@ -49,7 +49,6 @@ Progress = Callable[[str, float], object]
 
 SAMPLE_BYTES = 32 * 2**20  # how much of the files is split into cells to draw from
 _MOST_HELD_BYTES = 64 * 2**20
-_ON_SAMPLE_WEIGHTS = re.compile(r"The counts add up to |The [\d,]+ weighted rows ")
 _MOST_THREADS = 4  # each holds a chunk or two
 
 
@@ -84,11 +83,9 @@ def read(
                 raise
     elif settings.crisis and settings.crisis.in_use:
         raise InputError("A crisis forecast needs its prices in one file. Give that file.")
-    if like:
-        own = settings.reading.model_dump(exclude_none=True)
-        settings = settings.changed(reading=like.frame.attrs.get("reading", {}) | own)
+    settings = settings.changed(reading=analysis.reading_options(settings, like))
     notes: list[str] = []
-    with _open(Path(path), settings) as parts:
+    with open_parts(path, None, settings.reading) as parts:
         with closing(chunks(parts, Stream())) as start:
             if (head := next(start, None)) is None:
                 raise no_rows(parts.name)
@@ -120,8 +117,11 @@ def read(
     )
 
 
-def with_classes(table: Table, settings: Settings, progress: Progress | None = None) -> Table:
-    """The table, ready to learn from. A sample that holds one class gets rows of the others."""
+def with_classes(
+    table: Table, settings: Settings, progress: Progress | None = None, *, every: bool = False
+) -> Table:
+    """The table, ready to learn from. A sample gets rows of the classes that it missed, if it has
+    only one, if it lacks one that the settings name, or if `every` class must be known."""
     if not isinstance(table, SampledTable):
         return table
     if settings.drop_duplicates:
@@ -132,7 +132,13 @@ def with_classes(table: Table, settings: Settings, progress: Progress | None = N
     merge = settings.for_columns(table.roles).choice(target).merge
     classes = partial(class_labels, cuts=settings.target_cuts, merge=merge)
     held = classes(table.frame[target])
-    if len(known := [held.labels[at] for at in np.unique(held.codes[held.codes >= 0])]) > 1:
+    known, costs = (
+        [held.labels[at] for at in np.unique(held.codes[held.codes >= 0])],
+        settings.costs or {},
+    )
+    named = [*chain(settings.model.priors or (), costs, *costs.values()), settings.positive]
+    lacks_named = (match([label_text(name) for name in named if name is not None], known) < 0).any()
+    if len(known) > 1 and not (every or lacks_named):
         return table
     typing = _typing(table.cells, table.head, [], settings)
 
@@ -141,9 +147,11 @@ def with_classes(table: Table, settings: Settings, progress: Progress | None = N
         return missed_rows(_as_frame(chunk), number, [(labels, known)])
 
     found = _each_chunk(others, table, settings, [], "Looking for a rare class", progress)
-    cells = stacked([table.cells, merged(found).frame])
+    if not (missed := merged(found)).n_rows:
+        return table
+    cells = stacked([table.cells, missed.frame])
     larger = _typing(cells, table.head, table.head.part.notes, settings).table
-    note = "The sample held one class only, so a few rows of each other class were added to it."
+    note = "The sample missed a rare class, so a few rows of each such class were added to it."
     return replace(table, **vars(replace(larger, notes=[*larger.notes, note])), cells=cells)
 
 
@@ -171,11 +179,12 @@ def train(
     )
     notes = [note]
     if total.missed.n_rows:
-        notes.append("Some very rare labels were taken as not known, or if classes left out.")
+        notes.append("Some very rare labels were taken as not known, and such classes left out.")
     if settings.weight:
         size = f"{model.class_counts.sum():,.0f}"
         notes.append(f"The weights' effective sample size is estimated at {size}.")
-    notes += [note for note in model.provenance.notes if not _ON_SAMPLE_WEIGHTS.match(note)]
+    of_sample = training.weights_note()
+    notes += [note for note in model.provenance.notes if note != of_sample]
     provenance = replace(model.provenance, notes=tuple(notes))
     training.estimator.model_ = replace(model, provenance=provenance)
     return training.estimator, training.notes
@@ -195,6 +204,13 @@ class _Training:
         self.estimator = analysis.train(self.typing.table, self.settings, self.key)
         model: FittedModel = self.estimator.model_
         return model
+
+    def weights_note(self) -> str | None:
+        """What the model says of the sample's weights, which is untrue of the whole table's."""
+        if not (self.settings.count or self.settings.weight):
+            return None
+        weights = analysis.experiment(self.typing.table, self.settings).data.weights
+        return weights.note if weights else None
 
     def count(self, model: "FittedModel") -> Iterator[Counted]:
         typing, target = self.typing, str(self.settings.target)
@@ -219,12 +235,12 @@ class _Training:
         lost, skipped = typing.converter.for_block(), list[str]()
         parts = _each_chunk(work, self.table, self.settings, skipped, "Counting", self.progress)
         for part, converter in parts:
-            for name, strays in converter.strays.items():
-                lost.add_strays(name, strays)
+            for name, unparsed in converter.unparsed.items():
+                lost.add_unparsed(name, unparsed)
             yield part
-        of_sample = typing.converter.stray_notes()
+        of_sample = typing.converter.unparsed_notes()
         typed = [note for note in typing.table.notes if note not in of_sample]
-        self.notes = list(dict.fromkeys([*skipped, *typed, *lost.stray_notes()]))
+        self.notes = list(dict.fromkeys([*skipped, *typed, *lost.unparsed_notes()]))
 
 
 @dataclass(frozen=True)
@@ -261,13 +277,9 @@ def _each_chunk(
     progress: Progress | None,
 ) -> Iterator[Any]:
     threads = min(pa.cpu_count(), _MOST_THREADS)
-    with _open(table.path, settings) as parts:
+    with open_parts(table.path, None, settings.reading) as parts:
         numbered = enumerate(_followed(chunks(parts, Stream(), notes), doing, progress))
         yield from map_ahead(lambda task: work(*task), numbered, threads, threads)
-
-
-def _open(path: Path, settings: Settings) -> AbstractContextManager[Parts]:
-    return open_parts(path, None, settings.reading)
 
 
 def _followed(stream: Iterator[Chunk], doing: str, progress: Progress | None) -> Iterator[Chunk]:
@@ -286,6 +298,5 @@ def _labels(cells: pd.Series) -> Labels:
 
 
 def _typing(cells: pd.DataFrame, head: Chunk, notes: list[str], settings: Settings) -> Typing:
-    roles = {name: choice.role for name, choice in settings.columns.items() if choice.role}
     text = pa.Table.from_pandas(cells, preserve_index=False, nthreads=1)
-    return Typing.of(text, head, [*head.part.parts.notes, *notes], roles)
+    return Typing.of(text, head, [*head.part.parts.notes, *notes], analysis.chosen_roles(settings))

@@ -1,6 +1,6 @@
-"""The parts of `Settings` that are values of their own."""
+"""The parts of `Settings` that are values of their own, and those that follow the class."""
 
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
@@ -9,6 +9,8 @@ from .data.typed_cuts import Cut
 from .evaluation.splits import Splitting
 from .learning.hyperparameters import Arcs, Balancing, Climbing, Counting, Scoring, Tiers
 from .reading.options import ReadOptions
+
+Whole = TypeVar("Whole", bound=BaseModel)  # `Settings`, which is made of these parts
 
 
 class Section(BaseModel):
@@ -89,3 +91,39 @@ def chosen(section: BaseModel) -> dict[str, Any]:
     """The fields that differ from their defaults."""
     fields = type(section).model_fields
     return {name: value for name, value in section if value != fields[name].default}
+
+
+def with_target(settings: Whole, target: Any) -> Whole:
+    """The former class's choices go to sleep, and the new one's wake."""
+    former, asleep = dict(settings)["target"], dict(settings)["asleep"]
+    own, targets = class_choices(settings), dict(asleep.targets)
+    if former != target:
+        own = own.over(targets.pop(str(former), None))
+        if former is not None:
+            # An arc between two columns is another matter once one of them is the class.
+            shared, ends = {}, {former, target}
+            for kind in ("required", "forbidden"):
+                arcs = getattr(own, kind)
+                shared[kind] = tuple(arc for arc in arcs if ends.isdisjoint(arc))
+                own = own.model_copy(update={kind: tuple(a for a in arcs if a not in shared[kind])})
+            if chosen(own):
+                targets[former] = own
+            own = ClassChoices.model_validate(shared)
+        own = own.over(targets.pop(str(target), None))
+    asleep = asleep.model_copy(update={"target": None, "targets": targets})
+    return with_class_choices(settings.model_copy(update={"target": target, "asleep": asleep}), own)
+
+
+def class_choices(settings: BaseModel) -> ClassChoices:
+    given = dict(dict(settings)["model"]) | dict(settings)
+    given["active"] = given["active"] if given["active"] in given["variants"] else None
+    return ClassChoices.model_construct(**{name: given[name] for name in ClassChoices.model_fields})
+
+
+def with_class_choices(settings: Whole, choices: ClassChoices) -> Whole:
+    given, changes = dict(settings), dict(choices)
+    of_model = {name: changes.pop(name) for name in ("priors", "required", "forbidden")}
+    variant = given["variants"].get(given["active"])
+    changes["active"] = choices.active or (variant.key if variant else given["active"])
+    changes["model"] = given["model"].model_copy(update=of_model)
+    return settings.model_copy(update=changes)

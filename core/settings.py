@@ -24,9 +24,9 @@ from .errors import InputError
 from .evaluation.splits import Splitting
 from .formats.writing import Kind, PathLike, read_start, write_file
 from .learning.constraints import tiers_among
-from .reading.options import ReadOptions
+from .reading.options import VERSION_1, ReadOptions
 from .reading.wording import fault, quoted
-from .sections import Asleep, ClassChoices, CrisisChoices, ModelSettings, Section, Variant, chosen
+from .sections import Asleep, CrisisChoices, ModelSettings, Section, Variant, with_target
 
 MAX_SETTINGS_BYTES = 20 * 2**20
 MAX_VARIANTS = 8
@@ -125,12 +125,9 @@ class Settings(Section):
         if not isinstance(given, dict) or given.get("version") != 1:
             return given
         reading = dict(ReadOptions.model_validate(given.get("reading", {})))
-        reading["percent"] = reading["percent"] or "points"
+        reading |= {name: value for name, value in VERSION_1.items() if not reading[name]}
         if reading["header_row"]:  # it was the only one
             reading["header_rows"] = reading["header_rows"] or 1
-        reading["limits"] = reading["limits"] or "blank"
-        reading["durations"] = reading["durations"] or "counts"
-        reading["last_year"] = reading["last_year"] or 2068
         return given | {"version": 2, "reading": reading}
 
     @field_validator("variants")
@@ -466,40 +463,3 @@ class Settings(Section):
 
 
 _NO_CHOICE = ColumnChoice()
-
-
-def with_target(settings: Settings, target: Any) -> Settings:
-    """The former class's choices go to sleep, and the new one's wake."""
-    former, targets = settings.target, dict(settings.asleep.targets)
-    own, shared = class_choices(settings), {}
-    if former != target:
-        own = own.over(targets.pop(str(former), None))
-    if former not in (None, target):
-        # An arc between two columns is another matter once one of them is the class.
-        for kind in ("required", "forbidden"):
-            arcs = getattr(own, kind)
-            shared[kind] = tuple(arc for arc in arcs if not {former, target} & set(arc))
-            own = own.model_copy(update={kind: tuple(a for a in arcs if a not in shared[kind])})
-        if chosen(own):
-            targets[str(former)] = own
-        own = ClassChoices.model_validate(shared)
-    if former != target:
-        own = own.over(targets.pop(str(target), None))
-    asleep = settings.asleep.model_copy(update={"target": None, "targets": targets})
-    moved = settings.model_copy(update={"target": target, "asleep": asleep})
-    return with_class_choices(moved, own)
-
-
-def class_choices(settings: Settings) -> ClassChoices:
-    given = dict(settings.model) | dict(settings)
-    given["active"] = settings.active if settings.active in settings.variants else None
-    return ClassChoices.model_construct(**{name: given[name] for name in ClassChoices.model_fields})
-
-
-def with_class_choices(settings: Settings, choices: ClassChoices) -> Settings:
-    changes = dict(choices)
-    of_model = {name: changes.pop(name) for name in ("priors", "required", "forbidden")}
-    variant = settings.variants.get(settings.active or "")
-    changes["active"] = choices.active or (variant.key if variant else settings.active)
-    changes["model"] = settings.model.model_copy(update=of_model)
-    return settings.model_copy(update=changes)

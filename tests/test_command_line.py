@@ -164,3 +164,11 @@ def test_cuts_that_leave_one_bin_are_named(run, tmp_path):
     err = run("train", PENGUINS, *flags, "--model", "nb", "--out", tmp_path / "m.json")[2]
     assert f"Warning: {told}" in err
     assert told in run("compare", PENGUINS, *flags, *QUICK)[1]
+
+
+def test_a_threshold_is_for_the_class_with_fewer_cases_not_fewer_rows(tmp_path):
+    (path := tmp_path / "counts.csv").write_text("sky,y,n\nsun,a,1\nfog,a,2\nsun,b,90\n")
+    flags = f"--target y --count n --model nb --threshold 0.2 --out {tmp_path / 'm.json'}"
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(["train", str(path), *flags.split()])
+    assert bl.load(tmp_path / "m.json").model_.costs == {"a": {"b": pytest.approx(0.8 / 0.2)}}

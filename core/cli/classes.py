@@ -7,7 +7,6 @@ import numpy as np
 from .. import analysis
 from ..data.costs import class_position, cost_matrix, named_costs, rarest, threshold_costs
 from ..data.labels import label_text, match
-from ..data.target import encode_target
 from ..errors import InputError
 from ..reading import Table
 from ..reading.wording import listed, quoted
@@ -15,17 +14,22 @@ from ..settings import Settings
 from .options import ColumnFlags
 
 
-def with_class_flags(table: Table, settings: Settings, flags: ColumnFlags) -> Settings:
-    target = analysis.class_column(table, settings)
-    codes, classes = encode_target(analysis.prepare(table, settings)[target], target)
-    names = [label_text(label) for label in classes]
-    if flags.positive is not None:
-        settings = settings.changed(positive=names[class_position(flags.positive, classes)])
+def with_named_classes(settings: Settings, flags: ColumnFlags) -> Settings:
+    """The flags that can be taken before the table's classes are known."""
+    if flags.cost and flags.threshold is not None:
+        raise InputError("Give either --cost or --threshold, not both.")
     if flags.prior:
         priors = dict(_amount("--prior", "CLASS=SHARE", text) for text in flags.prior)
         settings = settings.changed(model={"priors": priors})
-    if flags.cost and flags.threshold is not None:
-        raise InputError("Give either --cost or --threshold, not both.")
+    return settings.changed(positive=flags.positive or settings.positive)
+
+
+def with_costs(table: Table, settings: Settings, flags: ColumnFlags) -> Settings:
+    """Also spells the positive class as the table does."""
+    data = analysis.survey(table, settings).data
+    classes, names = data.classes, [label_text(label) for label in data.classes]
+    if flags.positive:
+        settings = settings.changed(positive=names[class_position(flags.positive, classes)])
     if flags.cost:
         matrix = cost_matrix({}, classes)
         for text in flags.cost:
@@ -33,7 +37,7 @@ def with_class_flags(table: Table, settings: Settings, flags: ColumnFlags) -> Se
             matrix[_cells(mistake, names)] = cost
         settings = settings.changed(costs=named_costs(matrix, classes))
     if flags.threshold is not None:
-        positive = settings.positive or names[rarest(np.bincount(codes[codes >= 0]))]
+        positive = settings.positive or names[rarest(data.class_totals)]
         settings = settings.changed(costs=threshold_costs(classes, positive, flags.threshold))
     return settings
 

@@ -21,40 +21,39 @@ def compare(
     split: SplitFlags,
     reading: ReadingFlags,
     models: Annotated[
-        str | None, typer.Option(metavar="A,B", help=f"Some of: {', '.join(MODELS)}.")
+        str | None, typer.Option(metavar="A,B", help=f"Model keys, from: {', '.join(MODELS)}.")
     ] = None,
     metric: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="What ranks the models: accuracy, auc, f1, log_loss…"),
+        typer.Option(metavar="NAME", help="The metric to rank by: accuracy, auc, f1, log_loss…"),
     ] = None,
     test: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A separate table to test on.")
+        Path | None, typer.Option(metavar="FILE", help="A test set, in place of cross-validation.")
     ] = None,
     saved: Annotated[
         list[Path] | None,
-        typer.Option(metavar="MODEL", help="Also test a saved model, as it is. May be repeated."),
+        typer.Option(metavar="MODEL", help="Also test a saved model, not refitted. Repeatable."),
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the scores as JSON, keyed by model.")
     ] = False,
     report: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write a report, such as out.html.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write an HTML report, such as out.html."),
     ] = None,
     force: Force = False,
 ) -> None:
-    """Test models on the same splits of a table, and say which is best."""
+    """Cross-validate models on the same folds of a table, and say which is best."""
     from .. import analysis
     from ..estimators.saved import load as load_model
     from ..formats.kinds import REPORT
     from ..formats.writing import check_output
     from ..large_tables import SampledTable
-    from ..reading.parts import check_outside
     from .loading import load, read, warning_heading
     from .printing import progress_bar, say
 
     if report:  # before the table is read, and again once the settings have named a test file
         check_output(report, REPORT, [file, test, reading.settings, *(saved or ())], force=force)
-        check_outside(report, file)
     kept = {str(path): load_model(path) for path in saved or ()}
     table, settings = load(file, reading, columns, split, next(iter(kept.values()), None))
     if settings.test and not test and split == SplitFlags():

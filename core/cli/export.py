@@ -17,7 +17,7 @@ def export(
         ),
     ],
     plain: Annotated[
-        bool, typer.Option("--plain", help="Leave out a weighted model's weights.")
+        bool, typer.Option("--plain", help="Drop a weighted model's weights, to fit the format.")
     ] = False,
     force: Force = False,
 ) -> None:

@@ -57,6 +57,7 @@ def load(
     from ..data.lookup import find_column
     from ..data.typed_cuts import parse_cut_flag
     from ..profiling.target import invites_cutting, quantile_cuts
+    from .classes import with_costs, with_named_classes
 
     tiers = [[name.strip() for name in tier.split(",")] for tier in columns.tier or ()]
     named = "balance", "max_columns", "base_score", "points_to_double"
@@ -69,11 +70,9 @@ def load(
         settings = settings.changed(count=columns.count, weight=columns.weight)
     if saved:
         settings = analysis.with_class_of(settings, saved)
+    bins, decimal = _pairs("--bins", columns.bins), settings.reading.decimal
     choices: list[tuple[str, dict[str, Any]]] = [
-        *(
-            (name, {"cuts": parse_cut_flag(cuts, settings.reading.decimal)})
-            for name, cuts in _pairs("--bins", columns.bins)
-        ),
+        *((name, {"cuts": parse_cut_flag(text, decimal)}) for name, text in bins),
         *((name, {"use": True}) for name in columns.use or ()),
         *((name, {"use": False}) for name in columns.ignore or ()),
         *((name, {"ignore_blanks": True}) for name in columns.ignore_blanks or ()),
@@ -89,9 +88,8 @@ def load(
     if columns.class_cuts is not None and columns.class_quantiles is not None:
         raise InputError("Give either --class-cuts or --class-quantiles, not both.")
     if columns.class_cuts is not None:
-        settings = settings.changed(
-            target_cuts=parse_cut_flag(columns.class_cuts, table.options.decimal)
-        )
+        cuts = parse_cut_flag(columns.class_cuts, table.options.decimal)
+        settings = settings.changed(target_cuts=cuts)
     values = table.frame[analysis.class_column(table, settings)]
     if settings.target is None:
         guess = f"The class was guessed to be {quoted(values.name)}. Name another with --target."
@@ -102,12 +100,12 @@ def load(
         note = f"The class {quoted(values.name)} is a number with many values."
         hint = "Cut it with --class-cuts or --class-quantiles, or name another with --target."
         say(f"{note} {hint}", heading="Note", stderr=True)
+    settings = with_named_classes(settings, columns)
+    has_costs = bool(columns.cost) or columns.threshold is not None  # which cover every class
     with progress_bar() as update:
-        table = large_tables.with_classes(table, settings, update)
-    if columns.prior or columns.cost or columns.positive or columns.threshold is not None:
-        from .classes import with_class_flags
-
-        settings = with_class_flags(table, settings, columns)
+        table = large_tables.with_classes(table, settings, update, every=has_costs)
+    if has_costs or columns.positive:
+        settings = with_costs(table, settings, columns)
     return table, settings
 
 

@@ -1,9 +1,11 @@
 """Options that several commands share. A command takes a group as one parameter."""
 
-import functools
+# ruff: noqa: RUF009 (the defaults are made by `field`)
+
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import Field, dataclass, field, fields, is_dataclass
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,113 +26,89 @@ NetworkFile = Annotated[
     ),
 ]
 Force = Annotated[
-    bool, typer.Option("--force", help="Replace a file of another kind, but never an input.")
+    bool, typer.Option("--force", help="Overwrite an unrelated file, though never an input.")
 ]
 
 
-def _in_panel(panel: str) -> Callable[..., Any]:
-    def option(text: str, metavar: str | None = None, *flags: str) -> Any:
-        return typer.Option(*flags, help=text, metavar=metavar, rich_help_panel=panel)
+def _flag(panel: str, text: str, metavar: str | None = None) -> Any:
+    """A field of a group. Without a `metavar` it is a switch."""
+    shown = {"help": text, "metavar": metavar, "rich_help_panel": panel}
+    return field(default=None if metavar else False, metadata=shown)
 
-    return option
 
-
-_reading, _column, _split = map(_in_panel, ("Reading", "Class and columns", "Testing"))
+_PANELS = "Reading", "Class and columns", "Scorecard", "Priors and costs", "Validation"
+_reading, _column, _scorecard, _decision, _split = (partial(_flag, panel) for panel in _PANELS)
 
 
 @dataclass(frozen=True)
 class ReadingFlags:
-    settings: Annotated[Path | None, _reading("A settings file. Flags beat it.", "FILE")] = None
-    sheet: Annotated[str | None, _reading("The workbook's sheet.", "NAME")] = None
-    separator: Annotated[str | None, _reading("One character, or tab.", "CHAR")] = None
-    header_row: Annotated[int | None, _reading("Counted from 1; 0 for none.", "N")] = None
-    header_rows: Annotated[int | None, _reading("How many rows hold the names.", "N")] = None
-    first_row: Annotated[int | None, _reading("The file's row where the data start.", "N")] = None
-    last_row: Annotated[int | None, _reading("The file's row where the data end.", "N")] = None
-    decimal: Annotated[str | None, _reading("A point or a comma.", "MARK")] = None
-    date_order: Annotated[str | None, _reading("What comes first: day or month.", "PART")] = None
-    durations: Annotated[str | None, _reading("Those of Parquet: hours or counts.", "HOW")] = None
-    last_year: Annotated[int | None, _reading("The latest year that two digits stand for.")] = None
-    limits: Annotated[str | None, _reading("<0.3 as a number or as blank.", "HOW")] = None
-    percent: Annotated[str | None, _reading("12% as a fraction (0.12) or points (12).", "HOW")] = (
-        None
+    settings: Path | None = _reading("A settings file, which flags override.", "FILE")
+    sheet: str | None = _reading("The workbook's sheet.", "NAME")
+    separator: str | None = _reading("The delimiter: one character, or tab.", "CHAR")
+    header_row: int | None = _reading("The header's row, from 1; 0 for no header.", "N")
+    header_rows: int | None = _reading("How many rows the header spans.", "N")
+    first_row: int | None = _reading("The file's row where the data start.", "N")
+    last_row: int | None = _reading("The file's row where the data end.", "N")
+    decimal: str | None = _reading("The decimal mark: . or ,", "MARK")
+    date_order: str | None = _reading("What comes first in 03/04/2020: day or month.", "PART")
+    durations: str | None = _reading("Read Parquet durations as hours, or raw counts.", "HOW")
+    last_year: int | None = _reading("The latest year that two digits can mean.", "YEAR")
+    limits: str | None = _reading("Read detection limits (<0.3) as number or blank.", "HOW")
+    percent: str | None = _reading("Read 12% as fraction (0.12) or points (12).", "HOW")
+    encoding: str | None = _reading("The text encoding, such as utf-8 or cp1250.", "NAME")
+    missing: list[str] | None = _reading("A missing-value code, such as -200.", "TEXT")
+    role: list[str] | None = _reading(
+        "A column's type: number, category, text, date, identifier or constant.", "COL=ROLE"
     )
-    encoding: Annotated[str | None, _reading("Such as utf-8 or cp1250.", "NAME")] = None
-    missing: Annotated[
-        list[str] | None, _reading("Also means blank, such as -200. Repeatable.", "TEXT")
-    ] = None
-    role: Annotated[
-        list[str] | None,
-        _reading("number, category, text, date, identifier or constant. Repeatable.", "COL=ROLE"),
-    ] = None
 
 
 @dataclass(frozen=True)
 class ColumnFlags:
-    target: Annotated[str | None, _column("The class. Guessed if not given.", "COL")] = None
-    class_cuts: Annotated[str | None, _column("Cut a numeric class at these values.", "X,Y")] = None
-    class_quantiles: Annotated[int | None, _column("Cut it into N equal groups.", "N")] = None
-    count: Annotated[
-        str | None, _column("How many cases each row stands for.", "COL", "--count")
-    ] = None
-    weight: Annotated[str | None, _column("Each row's sampling weight.", "COL", "--weight")] = None
-    bins: Annotated[list[str] | None, _column("Your own cut points. Repeatable.", "COL=X,Y")] = None
-    ignore: Annotated[list[str] | None, _column("Leave a column out. Repeatable.", "COL")] = None
-    use: Annotated[list[str] | None, _column("Use a date or an identifier. Repeatable.", "COL")] = (
-        None
+    target: str | None = _column("The class column, to predict. Guessed if not given.", "COL")
+    class_cuts: str | None = _column("Discretise a numeric class at these cut points.", "X,Y")
+    class_quantiles: int | None = _column("Discretise it into N groups of equal size.", "N")
+    count: str | None = _column("Frequency weights: the cases that each row stands for.", "COL")
+    weight: str | None = _column("Sampling weights, as in a survey.", "COL")
+    bins: list[str] | None = _column("Cut points for a numeric column.", "COL=X,Y")
+    ignore: list[str] | None = _column("Leave a column out.", "COL")
+    use: list[str] | None = _column("Use a date or an identifier as a predictor.", "COL")
+    ignore_blanks: list[str] | None = _column("Treat its blanks as missing at random.", "COL")
+    tier: list[str] | None = _column("A tier of columns: no arc goes to an earlier tier.", "A,B")
+    drop_duplicates: bool = _column("Keep one of each repeated row.")
+    monotone: list[str] | None = _scorecard(
+        "A monotonic constraint: increasing, decreasing or none.", "COL=HOW"
     )
-    ignore_blanks: Annotated[
-        list[str] | None, _column("This column's blanks mean nothing. Repeatable.", "COL")
-    ] = None
-    monotone: Annotated[
-        list[str] | None,
-        _column("In a scorecard: increasing, decreasing or none. Repeatable.", "COL=HOW"),
-    ] = None
-    max_columns: Annotated[int | None, _column("The most columns of a scorecard.", "N")] = None
-    base_score: Annotated[float | None, _column("Its score at even odds: 500 unless set.", "X")] = (
-        None
+    max_columns: int | None = _scorecard("The most columns that it may use.", "N")
+    base_score: float | None = _scorecard("The score at even odds: 500 unless set.", "X")
+    points_to_double: float | None = _scorecard("Points to double the odds: 20 unless set.", "X")
+    balance: str | None = _decision("Rebalancing: priors, resample, over, under or rose.", "HOW")
+    prior: list[str] | None = _decision("A prior probability, for every class.", "CLASS=SHARE")
+    positive: str | None = _decision("The positive class: the rarer of two unless set.", "CLASS")
+    threshold: float | None = _decision("Decision threshold on the positive probability.", "P")
+    cost: list[str] | None = _decision(
+        "Misclassification cost of missing a class, or of one TRUE:PREDICTED mistake.", "CLASS=COST"
     )
-    points_to_double: Annotated[
-        float | None, _column("Its points that double the odds: 20 unless set.", "X")
-    ] = None
-    tier: Annotated[
-        list[str] | None, _column("No arc goes back to an earlier tier. Repeat in order.", "A,B")
-    ] = None
-    drop_duplicates: Annotated[
-        bool, _column("Keep one of each repeated row.", None, "--drop-duplicates")
-    ] = False
-    balance: Annotated[
-        str | None, _column("Even out the classes: priors, resample, over, under or rose.", "HOW")
-    ] = None
-    prior: Annotated[list[str] | None, _column("A class's prior. One for each.", "CLASS=SHARE")] = (
-        None
-    )
-    positive: Annotated[
-        str | None, _column("The class to find. Of two, the rarer unless set.", "CLASS")
-    ] = None
-    threshold: Annotated[float | None, _column("Predict it above this probability.", "P")] = None
-    cost: Annotated[
-        list[str] | None,
-        _column(
-            "The cost of missing a class, or of one TRUE:PREDICTED mistake. Repeatable.",
-            "CLASS=COST",
-        ),
-    ] = None
 
 
 @dataclass(frozen=True)
 class SplitFlags:
-    folds: Annotated[int | None, _split("Folds of cross-validation: 10 unless set.", "N")] = None
-    repeats: Annotated[int | None, _split("Times to repeat it, shuffled anew.", "N")] = None
-    seed: Annotated[int | None, _split("The seed of the shuffle: 0 unless set.", "N")] = None
-    holdout: Annotated[float | None, _split("Test once, on this share of the rows.", "SHARE")] = (
-        None
-    )
-    group: Annotated[str | None, _split("Keep the rows of each group together.", "COL")] = None
-    time: Annotated[str | None, _split("Test on later rows, by this column.", "COL")] = None
-    cutoff: Annotated[str | None, _split("The last date to train on.", "DATE")] = None
-    walk: Annotated[bool, _split("Walk forward from the cut-off.", None, "--walk")] = False
-    gap: Annotated[int | None, _split("Dates to skip before the test rows.", "N")] = None
+    folds: int | None = _split("Cross-validation folds: 10 unless set.", "N")
+    repeats: int | None = _split("Repeats of the cross-validation, each shuffled anew.", "N")
+    seed: int | None = _split("The random seed: 0 unless set.", "N")
+    holdout: float | None = _split("Holdout: test once, on a share such as 0.25.", "SHARE")
+    group: str | None = _split("Grouped folds: a group's rows stay together.", "COL")
+    time: str | None = _split("Out-of-time validation: test on later rows.", "COL")
+    cutoff: str | None = _split("With --time, the last date to train on.", "DATE")
+    walk: bool = _split("With --time, walk-forward validation from the cut-off.")
+    gap: int | None = _split("With --time, dates to skip before the test rows.", "N")
+
+
+def _parameter(flag: Field[Any]) -> inspect.Parameter:
+    shown = dict(flag.metadata)
+    shown["help"] += " Repeatable." if flag.type == list[str] | None else ""
+    annotation = Annotated[flag.type, typer.Option(f"--{flag.name.replace('_', '-')}", **shown)]  # type: ignore[name-defined]
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(flag.name, kind, default=flag.default, annotation=annotation)
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -141,16 +119,15 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         for name, given in parameters.items()
         if is_dataclass(given.annotation)
     }
-    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
-    @functools.wraps(command)
+    @wraps(command)
     def run(**values: Any) -> None:
         for name, group in groups.items():
-            values[name] = group(**{field: values.pop(field) for field in fields[name]})
+            values[name] = group(**{flag.name: values.pop(flag.name) for flag in fields(group)})
         command(**values)
 
     flat = [given for name, given in parameters.items() if name not in groups]
-    flat += [given for group in fields.values() for given in group.values()]
+    flat += [_parameter(flag) for group in groups.values() for flag in fields(group)]
     run.__dict__["__signature__"] = inspect.Signature(flat)
     run.__annotations__ = {given.name: given.annotation for given in flat}
     return run

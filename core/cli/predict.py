@@ -15,7 +15,7 @@ def predict(
         Path, typer.Option(metavar="FILE", help="The scored file: .csv, .xlsx or .parquet.")
     ],
     reading: ReadingFlags,
-    reasons: Annotated[int, typer.Option(metavar="N", help="Add each row's top N reasons.")] = 0,
+    reasons: Annotated[int, typer.Option(metavar="N", help="Add N reason codes to each row.")] = 0,
     force: Force = False,
 ) -> None:
     """Score a file with a saved model. Every row and cell comes back, with the prediction."""

@@ -13,7 +13,8 @@ from .options import NetworkFile
 def query(
     file: NetworkFile,
     given: Annotated[
-        list[str] | None, typer.Option(metavar="NODE=STATE", help="What was observed. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="NODE=STATE", help="Evidence: an observed state. Repeatable."),
     ] = None,
     node: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Show only this node. Repeatable.")
@@ -22,7 +23,7 @@ def query(
         bool, typer.Option("--json", help="Print JSON, keyed by node and state.")
     ] = False,
 ) -> None:
-    """Give every node's probabilities, given what was observed."""
+    """Exact inference: every node's posterior, given the evidence."""
     from ..data.labels import label_text
     from ..reading.wording import listed
     from .loading import load_network_or_model
@@ -39,17 +40,17 @@ def query(
     if as_json:
         print(json.dumps(answers, indent=2))
     else:
-        curves = [name for name in answers if posteriors.kind(name) == "gaussian"]
+        gaussians = [name for name in answers if posteriors.kind(name) == "gaussian"]
         rows = [
             ("" if at else name, state, f"{value:.4g}" if 0 < value < 1e-4 else f"{value:.4f}")
             for name, answer in answers.items()
-            if name not in curves
+            if name not in gaussians
             for at, (state, value) in enumerate(answer.items())
         ]
         if rows:
             show_table(("Node", "State", "Probability"), rows, numeric=range(2, 3))
-        if curves:
-            moments = ((name, *(f"{v:.5g}" for v in answers[name].values())) for name in curves)
+        if gaussians:
+            moments = ((name, *(f"{v:.5g}" for v in answers[name].values())) for name in gaussians)
             show_table(("Node", "Mean", "Standard deviation"), moments, numeric=range(1, 3))
     for note in posteriors.notes:
         say(note, heading="Note", stderr=as_json)

@@ -12,13 +12,11 @@ from .options import Force
 def sample(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A network file.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The rows, as .csv.")],
-    rows: Annotated[int, typer.Option(metavar="N", min=1, help="How many to draw.")] = 1000,
-    seed: Annotated[
-        int, typer.Option(metavar="N", min=0, help="The same seed gives the same rows.")
-    ] = 0,
+    rows: Annotated[int, typer.Option(metavar="N", min=1, help="How many rows to draw.")] = 1000,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The random seed.")] = 0,
     force: Force = False,
 ) -> None:
-    """Draw rows from a network."""
+    """Forward sampling: draw random rows from a network."""
     from ..formats.kinds import SAMPLED
     from ..formats.spreadsheet import defused_note, to_csv
     from ..formats.writing import check_output, write_file

@@ -22,18 +22,16 @@ def train(
     model: Annotated[str | None, typer.Option(metavar="KEY", help=_MODEL_HELP)] = None,
     force: Force = False,
 ) -> None:
-    """Learn a model from all rows of a table, and save it."""
+    """Fit a model on all rows of a table, and save it as JSON."""
     from .. import analysis, large_tables
     from ..formats.kinds import MODEL
     from ..formats.saving import save
     from ..formats.writing import check_output
-    from ..reading.parts import check_outside
     from ..reading.wording import counted, listed, quoted
     from .loading import load, warning_heading
     from .printing import progress_bar, say
 
     check_output(out, MODEL, [file, reading.settings], force=force)
-    check_outside(out, file)
     table, settings = load(file, reading, columns)
     key = model or settings.active or "auto"
     key = key if key in settings.variants else key.lower()
@@ -48,8 +46,8 @@ def train(
     say(f"Saved {out}: {title}, predicting {target}, learned from {rows}.")
     if description := getattr(fitted, "description_", None):
         say(description)
-    if len(mattering := fitted.importance_.index[fitted.importance_ > 0][:5]):
-        say(listed(mattering, 5), heading="Matters most")
+    if len(top_features := fitted.importance_.index[fitted.importance_ > 0][:5]):
+        say(listed(top_features, 5), heading="Matters most")
     for finding in analysis.survey(table, settings).warnings:
         say(finding.message, heading=warning_heading(table), colour="yellow")
     # Identifiers have had their warning.

@@ -14,16 +14,15 @@ def update(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to save it, such as new.json.")],
     reading: ReadingFlags,
     count: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="How many cases each row stands for.")
+        str | None, typer.Option(metavar="COL", help="Frequency weights: the cases in each row.")
     ] = None,
     force: Force = False,
 ) -> None:
-    """Add a table's rows to a saved model, which keeps its bins and arcs."""
+    """Incremental learning: add rows to a saved model, which keeps its bins and arcs."""
     from ..estimators.saved import load
     from ..formats.kinds import MODEL
     from ..formats.saving import save
     from ..formats.writing import check_output
-    from ..reading.parts import check_outside
     from ..reading.wording import counted
     from ..scoring.updating import update_from_file
     from .loading import later_file_options
@@ -31,7 +30,6 @@ def update(
 
     options = later_file_options(reading)
     check_output(out, MODEL, [model, file, reading.settings], force=force)
-    check_outside(out, file)
     old = load(model).model_
     with progress_bar() as show:
 

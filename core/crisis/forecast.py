@@ -75,11 +75,11 @@ def coming_forecast(problem: CrisisProblem, comparison: Comparison, key: str) ->
 def outlook(coming: pd.DataFrame, model: str = "The model") -> str:
     """The furthest date of a `coming_forecast`, in a sentence."""
     probability, flagged, made_on = coming.iloc[-1]
-    chance = f"{probability:.0%}"
-    chance = {"0%": "under 1%", "100%": "over 99%"}.get(chance, chance)
+    percent = f"{probability:.0%}"
+    percent = {"0%": "under 1%", "100%": "over 99%"}.get(percent, percent)
     verb = "flags" if flagged else "does not flag"
     told = (
-        f"{model} puts the probability of a crisis on {shown_time(coming.index[-1])} at {chance}, "
+        f"{model} puts the probability of a crisis on {shown_time(coming.index[-1])} at {percent}, "
         f"from what was known on {shown_time(made_on)}, and {verb} it."
     )
     if len(earlier := coming["flagged"].iloc[:-1]):

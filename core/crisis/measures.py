@@ -29,26 +29,26 @@ class Components:
     """Principal components of standardised returns. Each rises when most of its assets do."""
 
     means: pd.Series
-    spreads: pd.Series
+    scales: pd.Series
     loadings: pd.DataFrame  # (assets, components)
     explained: pd.Series  # each component's share of the variance
 
     @classmethod
     def fit(cls, changes: pd.DataFrame, count: int) -> "Components":
-        means, spreads = changes.mean(), changes.std()
-        if len(flat := spreads.index[~(spreads > 0)]):
+        means, scales = changes.mean(), changes.std()
+        if len(flat := scales.index[~(scales > 0)]):
             raise InputError(
                 f"The asset {quoted(flat[0])} has no changing price before the cut-off. Leave it "
                 "out."
             )
-        standard = ((changes - means) / spreads).dropna(how="all").fillna(0)
+        standard = ((changes - means) / scales).dropna(how="all").fillna(0)
         found = PCA(min(count, *standard.shape), svd_solver="full").fit(standard.to_numpy())
         names = [f"component {at + 1}" for at in range(found.n_components_)]
         signs = np.where(found.components_.sum(axis=1) < 0, -1, 1)
         loadings = pd.DataFrame(found.components_.T * signs, changes.columns, names)
-        return cls(means, spreads, loadings, pd.Series(found.explained_variance_ratio_, names))
+        return cls(means, scales, loadings, pd.Series(found.explained_variance_ratio_, names))
 
     def scores(self, changes: pd.DataFrame) -> pd.DataFrame:
         """A blank return counts as that asset's mean, unless all of a date's are blank."""
-        standard = (changes - self.means) / self.spreads
+        standard = (changes - self.means) / self.scales
         return (standard.fillna(0) @ self.loadings).where(standard.notna().any(axis=1), axis=0)

@@ -24,7 +24,7 @@ from ..model.fitted import FittedModel, Provenance, fitted_model
 from ..model.network import Network
 from ..model.profile import Profile
 from ..model.saved import CorruptModelError, require
-from ..reading.options import CONVENTIONS, ReadOptions
+from ..reading.options import CONVENTIONS, VERSION_1, ReadOptions
 from ..reading.wording import quoted
 from .kinds import MODEL
 from .model_format import FORMAT, VERSION, ModelFile, SavedProfile, Target
@@ -286,14 +286,7 @@ def _schema(file: ModelFile) -> Schema:
     require(
         not history.matrix_width or [item.role for item in fields] == ["text"], "it is no matrix"
     )
-    reading = file.reading.model_dump()
-    if file.version == 1:
-        reading |= {
-            "percent": "points",
-            "limits": "blank",
-            "durations": "counts",
-            "last_year": 2068,
-        }
+    reading: dict[str, Any] = dict(file.reading) | (VERSION_1 if file.version == 1 else {})
     return Schema(
         fields=tuple(fields),
         target=target.name,

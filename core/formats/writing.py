@@ -51,13 +51,18 @@ def check_output(
     if "\0" in os.fspath(path):
         raise InputError(f"{path!r} is not a valid path. Give a file's name.")
     with write_errors(path):
-        target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (never raises)
+        target = _real(path)
         if not target.parent.is_dir():
             raise InputError(f"{path} cannot be written: there is no folder {target.parent}.")
+        sources = [_real(source) for source in inputs if source and "\0" not in os.fspath(source)]
+        for folder in filter(os.path.isdir, sources.copy()):
+            if target.is_relative_to(folder):  # where it would be read as one more part
+                raise InputError(f"{path} is inside the folder that is read. Write it elsewhere.")
+            sources += folder.rglob("*")  # which may be links to files outside
         if os.path.lexists(target):
             if not target.is_file():
                 raise InputError(f"{path} is not a file. Give a file's name.")
-            if any(_is_same(target, source) for source in inputs if source):
+            if any(os.path.exists(each) and target.samefile(each) for each in sources):  # noqa: PTH110
                 raise InputError(f"{path} is also an input, and would be lost. Give another name.")
             if not force and target.stat().st_size and not kind.includes(target):
                 raise InputError(
@@ -70,11 +75,8 @@ def check_output(
     return target
 
 
-def _is_same(target: Path, source: PathLike) -> bool:
-    try:
-        return target.samefile(Path(source).expanduser())
-    except (OSError, ValueError, RuntimeError):  # reading it will say what is wrong
-        return False
+def _real(path: PathLike) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (never raises)
 
 
 @contextmanager

@@ -17,8 +17,8 @@ def entropy(counts: Ints | Floats) -> float:
     return float(entr(counts / counts.sum()).sum() / math.log(2))
 
 
-def information(counts: Ints) -> float:
-    """The mutual information of a table's rows and columns, in bits."""
+def mutual_information(counts: Ints) -> float:
+    """Of a table's rows and columns, in bits."""
     return max(entropy(counts.sum(axis=0)) + entropy(counts.sum(axis=1)) - entropy(counts), 0.0)
 
 
@@ -46,7 +46,7 @@ def rank_columns(
     for name, counts in tables.items():
         inside, outside = _likelihoods(counts[counts.any(axis=1)])
         value = (inside - outside)[:, 0] @ np.log(inside / outside)[:, 0]
-        bits = information(counts)
+        bits = mutual_information(counts)
         rows.append((bits, bits / uncertainty, *chi_square_test(tested[name][None]), value))
     measures = ["information", "share", "chi_square", "p_value", "information_value"]
     ranking = pd.DataFrame(rows, pd.Index(list(tables), name="column"), measures, dtype=float)
@@ -55,8 +55,8 @@ def rank_columns(
     return ranking.sort_values("information", ascending=False, kind="stable")
 
 
-def dependence_given_class(encoded: Encoded, names: list[str]) -> pd.DataFrame:
-    """The conditional mutual information of each pair of the named columns, in bits."""
+def conditional_mutual_information(encoded: Encoded, names: list[str]) -> pd.DataFrame:
+    """Of each pair of the named columns, given the class, in bits."""
     position = {variable.name: node for node, variable in enumerate(encoded.variables)}
     nodes = [position[name] for name in names]
     variables, kept = tuple(encoded.variables[node] for node in nodes), [*nodes, encoded.target]

@@ -17,7 +17,7 @@ from ..data.labels import label_text
 from ..data.repeats import surplus_rows
 from ..evaluation.splits import TINY_TABLE
 from ..reading.wording import counted, listed, quoted
-from .association import information
+from .association import mutual_information
 from .redundancy import redundant_groups
 
 # A column gives the class away if it alone leaves at most this share of a blind guess's mistakes.
@@ -75,7 +75,7 @@ def _giveaways(data: Dataset, tables: dict[str, Ints]) -> Iterator[Finding]:
         second, top = np.sort(counts, axis=1)[:, -2:].T
         right = round(top[top - 1 > second].sum())
         if n_rows - right <= GIVEAWAY_MISTAKES * blind_mistakes:
-            statistic = 2 * math.log(2) * n_rows * information(counts)
+            statistic = 2 * math.log(2) * n_rows * mutual_information(counts)
             by_chance = chdtrc(max(len(counts), n_classes) - 1, statistic)
             if by_chance * n_rows * len(data.schema.fields) < 0.001:
                 found[field.source] = right

@@ -48,11 +48,11 @@ def redundant_groups(cases: Cases) -> list[list[str]]:
     }
 
     graph = nx.Graph()
-    for a, b in _alike(ranks, MIN_CORRELATION):
-        if _rise_together(numbers[a], numbers[b], min_log_odds):
+    for a, b in _candidate_pairs(ranks, MIN_CORRELATION):
+        if _is_rank_correlated(numbers[a], numbers[b], min_log_odds):
             graph.add_edge(a, b)
-    for a, b in _alike(agreements, MIN_RAND_INDEX):
-        if _group_alike(codes[a], codes[b], min_log_odds):
+    for a, b in _candidate_pairs(agreements, MIN_RAND_INDEX):
+        if _is_same_partition(codes[a], codes[b], min_log_odds):
             graph.add_edge(a, b)
     groups = [sorted(group, key=place.__getitem__) for group in nx.connected_components(graph)]
     return sorted(groups, key=lambda group: place[group[0]])
@@ -73,7 +73,7 @@ def _ranks(values: Floats) -> Floats:
     return ranks
 
 
-def _alike(sketches: dict[str, np.ndarray], least: float) -> list[tuple[str, str]]:
+def _candidate_pairs(sketches: dict[str, np.ndarray], least: float) -> list[tuple[str, str]]:
     """Each column with the earlier one whose sketch is most like its own, if that comes close."""
     if len(sketches) < 2:
         return []
@@ -87,7 +87,7 @@ def _alike(sketches: dict[str, np.ndarray], least: float) -> list[tuple[str, str
     return [(names[closest[at]], names[at]) for at in close]
 
 
-def _rise_together(a: Floats, b: Floats, min_log_odds: float) -> bool:
+def _is_rank_correlated(a: Floats, b: Floats, min_log_odds: float) -> bool:
     known = ~np.isnan(a + b)
     a, b = _ranks(a[known]), _ranks(b[known])
     if not a.any() or not b.any() or abs(np.corrcoef(a, b)[0, 1]) < MIN_CORRELATION:
@@ -95,7 +95,7 @@ def _rise_together(a: Floats, b: Floats, min_log_odds: float) -> bool:
     return _log_arrangements(pd.factorize(a)[0]) > min_log_odds
 
 
-def _group_alike(a: Ints, b: Ints, min_log_odds: float) -> bool:
+def _is_same_partition(a: Ints, b: Ints, min_log_odds: float) -> bool:
     sizes = np.bincount(a)
     relabellings = math.lgamma(np.count_nonzero(sizes) + 1)
     could_be_chance = _log_arrangements(a) - relabellings < min_log_odds

@@ -23,7 +23,7 @@ from ..data.weights import Weighting
 from ..errors import InputError
 from ..reading.frames import to_pandas
 from ..reading.wording import counted, listed, quoted
-from .association import dependence_given_class, rank_columns, weights_of_evidence
+from .association import conditional_mutual_information, rank_columns, weights_of_evidence
 from .findings import Finding, find_warnings
 from .weights import find_weights
 
@@ -148,7 +148,7 @@ class Survey:
         >>> bl.Survey(frame, "species").dependence(most=3).shape
         (3, 3)
         """
-        return dependence_given_class(self._encoded, self.ranking.index[:most].tolist())
+        return conditional_mutual_information(self._encoded, self.ranking.index[:most].tolist())
 
     def column(self, name: str) -> tuple[Field, Column]:
         """How a column with bins or labels is read, and its cells.

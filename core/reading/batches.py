@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from .cases import case_blocks
-from .cells import Mask, name_key, with_labels
+from .cells import Mask, respelled, with_labels
 from .converter import Converter
 from .dates import order_shown
 from .grid import Grid, column_names, no_rows
@@ -154,14 +154,10 @@ def _shown(block: pa.Table, grid: Grid) -> Iterator[pa.ChunkedArray]:
 
 def _places(names: list[str], wanted: Collection[str], notes: list[str]) -> dict[str, int]:
     """Where each wanted column is: under its name, or else under that name in another case."""
-    spare = {name_key(name): name for name in wanted if name not in names}
-    places = {}
-    for position, name in enumerate(names):
-        if name in wanted:
-            places[name] = position
-        elif same := spare.pop(name_key(name), None):
-            places[same] = position
-            notes.append(f"The column {quoted(name)} was taken for {quoted(same)}.")
+    places = {name: at for at, name in enumerate(respelled(names, wanted)) if name in wanted}
+    for name, at in places.items():
+        if name != names[at]:
+            notes.append(f"The column {quoted(names[at])} was taken for {quoted(name)}.")
     return places
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -115,3 +115,9 @@ def name_words(name: object) -> list[str]:
 def name_key(name: str) -> str:
     """What spellings of one column's name share: PassengerId, passenger_id, Passenger ID."""
     return label_key(plain(name)).translate(_WORD_BREAKS)
+
+
+def respelled(names: list[str], wanted: Collection[str]) -> list[str]:
+    """The names, with one that is `wanted` in place of the first that is another spelling of it."""
+    spare = {name_key(name): name for name in wanted if name not in names}
+    return [name if name in wanted else spare.pop(name_key(name), name) for name in names]

@@ -49,7 +49,7 @@ class Parsed:
     """A column as numbers or dates, and the cells that were neither that nor blank."""
 
     values: NDArray[np.float64] | NDArray[np.datetime64]
-    strays: Counter[str] = field(default_factory=Counter)
+    unparsed: Counter[str] = field(default_factory=Counter)
     markers: set[str] = field(default_factory=set)
     note: str | None = None
     limits: dict[str, float] = field(default_factory=dict)  # a few such as <0.3, with their values
@@ -67,13 +67,13 @@ class Converter:
         self.notes: dict[str, list[str]] = {column.name: [] for column in columns}
         self.markers: set[str] = set()  # as found among numbers and dates
         self.spellings: dict[str, dict[str, str | None]] = {}
-        self.strays: dict[str, Counter[str]] = {column.name: Counter() for column in columns}
+        self.unparsed: dict[str, Counter[str]] = {column.name: Counter() for column in columns}
         self.percentages: set[str] = set()
         self.hours: dict[str, Pair] = {}  # the columns of times and durations
         self.decimals: dict[str, Decimal] = {}
         self.orders: dict[str, DateOrder] = {}
         extra = [marker.strip() for marker in options.missing or ()]
-        self.extra = frozenset(marker.lower() for marker in extra)
+        self.user_blanks = frozenset(marker.lower() for marker in extra)
         numbers = guess_numbers(pa.array(extra, pa.string()), percent="points")
         self.sentinels = numbers[np.isfinite(numbers)]
         shown = Counter(column.decimal for column in columns if column.declared in (None, "text"))
@@ -92,7 +92,7 @@ class Converter:
                 setattr(own, name, copy(value))
         own.spellings = {name: dict(spelling) for name, spelling in self.spellings.items()}
         own.notes = {name: [] for name in self.notes}
-        own.strays = {name: Counter() for name in self.strays}
+        own.unparsed = {name: Counter() for name in self.unparsed}
         return own
 
     def decimal_of(self, column: RawColumn) -> Decimal:
@@ -103,7 +103,7 @@ class Converter:
     def numbers(self, column: RawColumn) -> Parsed:
         decimal = self.decimal_of(column)
         parsed = Parsed(np.empty(len(column.cells)))
-        markers = column.sample.filter(column.markers | self.is_extra(column.sample))
+        markers = column.sample.filter(column.markers | self.is_user_blank(column.sample))
         parsed.markers.update(marker.strip() for marker in markers.to_pylist())
         start = 0
         for chunk in column.cells.chunks:
@@ -144,7 +144,7 @@ class Converter:
         self, values: Floats, labels: pa.Array, decimal: Decimal, parsed: Parsed
     ) -> Floats:
         filled = with_limits(values, labels, decimal, self.options.percent)
-        found = np.isnan(values) & np.isfinite(filled) & ~self.is_extra(labels)
+        found = np.isnan(values) & np.isfinite(filled) & ~self.is_user_blank(labels)
         for at in np.flatnonzero(found)[:2].tolist():
             parsed.limits[labels[at].as_py().strip()] = filled[at]
         return filled
@@ -240,17 +240,15 @@ class Converter:
         """Each row's value from those of the distinct labels, noting the ones that had none."""
         labels = encoded.dictionary
         blank = np.array("NaT" if values.dtype.kind == "M" else "nan", dtype=values.dtype)
-        values = np.where(self.is_extra(labels), blank, values)
+        values = np.where(self.is_user_blank(labels), blank, values)
         failed = np.flatnonzero(np.isnan(values))
         if len(failed):
             unread = labels.take(failed)
-            markers = among(unread, NO_NUMBER) | self.is_extra(unread)
-            counts = np.bincount(row_codes(encoded), minlength=len(labels))[
-                failed[~markers]
-            ].tolist()
+            markers = among(unread, NO_NUMBER) | self.is_user_blank(unread)
             parsed.markers.update(marker.strip() for marker in unread.filter(markers).to_pylist())
-            strays = unread.filter(~markers).to_pylist()
-            parsed.strays.update(dict(zip(strays, counts, strict=True)))
+            counts = np.bincount(row_codes(encoded), minlength=len(labels))[failed[~markers]]
+            cells = unread.filter(~markers).to_pylist()
+            parsed.unparsed.update(dict(zip(cells, counts.tolist(), strict=True)))
         return by_row(np.append(values, blank), encoded)
 
     def accept(self, name: str, parsed: Parsed) -> NDArray[Any]:
@@ -261,7 +259,7 @@ class Converter:
         if limits := list(parsed.limits.items())[:2]:
             taken = " and ".join(f"{quoted(cell)} as {value:.15g}" for cell, value in limits)
             self.note(name, f"In {quoted(name)}, limits were read as numbers: {taken}.")
-        self.add_strays(name, parsed.strays)
+        self.add_unparsed(name, parsed.unparsed)
         values = parsed.values
         if values.dtype.kind == "f" and is_whole(values[:100]):
             with np.errstate(invalid="ignore"):
@@ -269,10 +267,12 @@ class Converter:
             return integers if (integers == values).all() else values
         return values
 
-    def add_strays(self, name: str, more: Counter[str]) -> None:
-        strays = self.strays[name]
+    def add_unparsed(self, name: str, more: Counter[str]) -> None:
+        unparsed = self.unparsed[name]
         for label, count in more.items():  # a few examples bound the memory
-            strays[label if label in strays or len(strays) < 4 else next(iter(strays))] += count
+            unparsed[label if label in unparsed or len(unparsed) < 4 else next(iter(unparsed))] += (
+                count
+            )
 
     def note(self, name: str, note: str) -> None:
         if note not in self.notes[name]:
@@ -281,21 +281,20 @@ class Converter:
     def all_notes(self, *, finished: bool) -> list[str]:
         """The notes in the order of their columns. Unreadable cells are counted up at the end."""
         notes = [note for notes in self.notes.values() for note in notes]
-        return notes + self.stray_notes() if finished else notes
+        return notes + self.unparsed_notes() if finished else notes
 
-    def stray_notes(self) -> list[str]:
+    def unparsed_notes(self) -> list[str]:
         return [
-            f"{quoted(name)} has {counted(strays.total(), 'unreadable cell')}, left blank: "
-            f"{'' if len(strays) < 4 else 'for example '}{listed(strays)}."
-            for name, strays in self.strays.items()
-            if strays
+            f"{quoted(name)} has {counted(unparsed.total(), 'unreadable cell')}, left blank: "
+            f"{'' if len(unparsed) < 4 else 'for example '}{listed(unparsed)}."
+            for name, unparsed in self.unparsed.items()
+            if unparsed
         ]
 
-    def is_extra(self, labels: pa.Array) -> Mask:
-        """Which labels are the user's own markers for a blank."""
-        if not self.extra:
+    def is_user_blank(self, labels: pa.Array) -> Mask:
+        if not self.user_blanks:
             return np.zeros(len(labels), dtype=bool)
-        found = among(labels, self.extra)
+        found = among(labels, self.user_blanks)
         if len(self.sentinels):
             found |= np.isin(parse_numbers(labels, self.decimal, "points"), self.sentinels)
         return found

@@ -123,7 +123,7 @@ def with_tail(
         return
     for block in grid.blocks:
         kept_back = _TAIL_ROWS if len(block) < _TAIL_ROWS else 0
-        if all(map(is_blank, block.slice(0, 1).columns)) and all(map(is_blank, block.columns)):
+        if is_blank(block.column(0)[:1]) and all(map(is_blank, block.columns)):
             kept_back = len(held)  # the table may have ended already
         split = max(len(held) - kept_back, 0)
         yield held.slice(0, split), split, []

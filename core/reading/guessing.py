@@ -25,7 +25,7 @@ _ROWS_WORTH_THREADS = 50_000
 def convert_columns(
     columns: dict[str, RawColumn], overrides: Mapping[str, Role], converter: Converter
 ) -> dict[str, Any]:
-    """Each column as an array of its type, in any order. They leave `columns`, which frees their cells."""
+    """Each column as an array, in any order. They leave `columns`, which frees their cells."""
     # Numbers and dates come first, since they show how this file marks a blank.
     typed = _converted(columns, _numbers, overrides, converter)
     converter.learn_order(columns.values())
@@ -72,12 +72,13 @@ def _numbers(column: RawColumn, role: Role | None, converter: Converter) -> Any:
             return None
     parsed = converter.numbers(column)
     if column.declared != "number":
-        if not _is_mostly_read(parsed) or (role and parsed.strays):
-            if parsed.strays and not role and len(parsed.strays) < 4 < len(column.sample):
+        if not _is_mostly_read(parsed) or (role and parsed.unparsed):
+            if not role and 0 < len(parsed.unparsed) < 4 < len(column.sample):
                 converter.note(
                     column.name,
                     f"{quoted(column.name)} was read as labels, since not all of it is numbers: "
-                    f"{listed(parsed.strays)}. Set its role to number to leave those cells blank.",
+                    f"{listed(parsed.unparsed)}. Set its role to number to leave those cells "
+                    "blank.",
                 )
             return None
         if _has_codes(column, parsed) or (parsed.limits and (role or _are_bands(column))):
@@ -166,7 +167,7 @@ def _labels(column: RawColumn, role: Role | None, converter: Converter) -> Any:
 def _worth_parsing(column: RawColumn, readable: Mask, converter: Converter) -> bool:
     """Whether the first labels of the sample are worth reading the whole column for."""
     tried = slice(len(readable))
-    filled = ~(column.markers[tried] | converter.is_extra(column.sample[tried]))
+    filled = ~(column.markers[tried] | converter.is_user_blank(column.sample[tried]))
     counts = column.counts[tried]
     if not filled.any():  # a sparse column may have no value in the sample
         return len(column.cells) > int(column.counts.sum())
@@ -175,19 +176,19 @@ def _worth_parsing(column: RawColumn, readable: Mask, converter: Converter) -> b
 
 def _is_mostly_read(parsed: Parsed) -> bool:
     """Whether what could not be read is a slip here and there, and not a label like "5+"."""
-    if not parsed.strays:
+    if not parsed.unparsed:
         return not np.isnan(parsed.values[:1000]).all() or parsed.readable > 0
-    strays, readable = parsed.strays.total(), parsed.readable
+    unparsed, readable = parsed.unparsed.total(), parsed.readable
     distinct = len(np.unique(parsed.values[~np.isnan(parsed.values)][:10_000]))
-    if strays == 1:
+    if unparsed == 1:
         return distinct >= 5
-    return distinct >= 10 and readable >= READABLE_SHARE * (readable + strays)
+    return distinct >= 10 and readable >= READABLE_SHARE * (readable + unparsed)
 
 
 def _forced(column: RawColumn, parsed: Parsed, role: Role, converter: Converter) -> Any:
-    if parsed.strays.total() > parsed.readable:
+    if parsed.unparsed.total() > parsed.readable:
         raise InputError(
-            f"{quoted(column.name)} cannot be a {role}: it holds {listed(parsed.strays)}. "
+            f"{quoted(column.name)} cannot be a {role}: it holds {listed(parsed.unparsed)}. "
             "Choose another role, or mark those values as missing."
         )
     return converter.accept(column.name, parsed)

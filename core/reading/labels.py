@@ -30,9 +30,11 @@ def as_categories(
     encoded = column.cells.dictionary_encode().combine_chunks()
     labels = with_labels(encoded.dictionary, column.labels)
     order = dict.fromkeys(map(plain, column.labels.values()))
-    blank = among(labels, BLANKS.difference(map(str.lower, order))) | converter.is_extra(labels)
+    blank = among(labels, BLANKS.difference(map(str.lower, order))) | converter.is_user_blank(
+        labels
+    )
     if column.labels:
-        blank |= converter.is_extra(encoded.dictionary)
+        blank |= converter.is_user_blank(encoded.dictionary)
     written = labels.to_pylist()
     tidy = ["" if no else plain(label) for label, no in zip(written, blank, strict=True)]
     counts = Counter(tidy)

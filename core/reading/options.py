@@ -33,9 +33,7 @@ class ReadOptions(BaseModel):
     separator: str | None = None
     header_row: NonNegativeInt | None = None  # counted from 1; 0 means that there is no header
     header_rows: int | None = Field(default=None, ge=1, le=MAX_HEADER_ROWS)  # joined into the names
-    first_row: int | None = Field(
-        default=None, ge=1, le=MAX_ROW
-    )  # of the data, counted as `header_row` is
+    first_row: int | None = Field(default=None, ge=1, le=MAX_ROW)  # counted as `header_row` is
     last_row: int | None = Field(default=None, ge=1, le=MAX_ROW)
     decimal: Decimal | None = None
     date_order: DateOrder | None = None
@@ -94,6 +92,8 @@ class ReadOptions(BaseModel):
 
 # How a table writes its values, which its model keeps for other files. Each has its own layout.
 CONVENTIONS = {"missing", "decimal", "date_order", "percent", "limits", "durations", "last_year"}
+# What version 1 of the model and settings files did without saying so.
+VERSION_1 = {"percent": "points", "limits": "blank", "durations": "counts", "last_year": 2068}
 
 
 def checked_options(given: dict[str, Any]) -> ReadOptions:

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from .grid import Grid, column_names, thinned
+from .growth import allowed_bytes, check_growth, text_bytes
 from .options import Durations, ReadOptions
 from .roles import Role
 from .source import File, check_width, damaged, empty
 from .stored import ArrowColumn, CaseBlocks, Restore, StoredRows
-from .swelling import allowed_bytes, check_growth, text_bytes
 from .wording import listed
 
 _BLOCK_CELLS = 500_000

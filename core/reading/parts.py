@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import InputError
-from .cells import name_key
+from .cells import respelled
 from .formats import read_grid
 from .grid import Grid, column_names
 from .options import ReadOptions
@@ -112,23 +112,14 @@ def files_in(folder: Path) -> Iterator[Path]:
             yield from files_in(path) if path.is_dir() else [path]
 
 
-def check_outside(out: str | os.PathLike[str], source: object) -> None:
-    """What is written among a folder's files would be read as one of them."""
-    if folder := as_folder(source):
-        target = Path(os.path.realpath(os.path.expanduser(out)))  # noqa: PTH111 (never raises)
-        if target.is_relative_to(folder.resolve()):
-            raise InputError(f"{out} is inside the folder that is read. Write it elsewhere.")
-
-
 def _order(file: File, grid: Grid, first: Part) -> list[int]:
     misfit = f"{file.name} does not fit {first.file.name}"
     mend = "Mend it, or move it out of the folder."
     if (ours := grid.options.separator) != (theirs := first.grid.options.separator):
-        kinds = [f"cells parted by {mark!r}" if mark else "no text" for mark in (ours, theirs)]
+        kinds = [f"cells separated by {mark!r}" if mark else "no text" for mark in (ours, theirs)]
         raise InputError(f"{misfit}: it holds {kinds[0]}, and the other {kinds[1]}. {mend}")
-    own, wanted = column_names(grid.header, []), column_names(first.grid.header, [])
-    spare = {name_key(name): name for name in wanted if name not in own}
-    own = [name if name in wanted else spare.pop(name_key(name), name) for name in own]
+    wanted = column_names(first.grid.header, [])
+    own = respelled(column_names(grid.header, []), wanted)
     places = {name: at for at, name in enumerate(own)}
     if lacking := [name for name in wanted if name not in places]:
         raise InputError(f"{misfit}: it lacks {listed(lacking)}. {mend}")

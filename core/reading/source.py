@@ -140,7 +140,8 @@ class File:
             yield decoded.unicode_markup or ""
 
     def _blocks(self) -> Iterator[bytes]:
-        while block := self.read(BLOCK_BYTES):
+        # Each block has a fixed cost, but a stream's memory is that of a few blocks.
+        while block := self.read(BLOCK_BYTES if self.stream else 2 * BLOCK_BYTES):
             # Stop on a whole character, whether those take one byte or four.
             rest = [block]
             while rest[-1] and rest[-1][-1] >= 0x80 and len(rest) < BLOCK_BYTES:

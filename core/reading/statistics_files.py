@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .cells import with_labels
 from .grid import Grid
+from .growth import allowed_bytes, check_growth
 from .options import ReadOptions
 from .parquet import as_text, declared_role
 from .source import File, check_width, damaged, empty
 from .stored import ArrowColumn, CaseBlocks, Restore, StoredRows
-from .swelling import allowed_bytes, check_growth
 from .wording import listed
 
 _FORMATS = {  # pyreadstat's reader, the program, and how its files start

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import LABELS_TRIED, NO_NUMBER, among, mask, matches, name_words
+from .cells import LABELS_TRIED, NO_NUMBER, among, matches, name_words
 from .dates import POSIX_LAST_YEAR, DateOrder, last_year, order_shown, parse_dates
 from .grid import Grid
-from .numbers import Decimal, Floats, decimal_shown, parse_numbers
+from .numbers import Decimal, decimal_shown, parse_numbers
 from .stored import EXACT_DIGITS, CaseBlocks, Cell, Restore, StoredRows, digits_format
 from .wording import listed
 
@@ -34,26 +34,28 @@ _MOST_PLACES = 9
 def restore_text(grid: Grid, names: list[str], blocks: CaseBlocks) -> Restore:
     """Looks through the whole file first, since a late 007 makes codes of a column's numbers."""
     blanks = NO_NUMBER | {marker.strip().lower() for marker in grid.options.missing or ()}
-    surveys = [_Survey(blanks) for _ in names]
+    tallies = [_Tally(blanks) for _ in names]
     for block, is_case in blocks:
-        for survey, cells in zip(surveys, block.columns, strict=True):
-            survey.add(cells, is_case)
-    marks = [survey.marks for survey in surveys if survey.holds("number")]
-    orders = [survey.orders for survey in surveys if survey.holds("date")]
+        for tally, cells in zip(tallies, block.columns, strict=True):
+            tally.add(cells, is_case)
+    marks = [tally.marks for tally in tallies if tally.holds("number")]
+    orders = [tally.orders for tally in tallies if tally.holds("date")]
     usual_mark = grid.options.decimal or _agreed(marks)
     if not usual_mark and grid.options.separator in (",", None):
         usual_mark = "."
     usual_order = grid.options.date_order or _agreed(orders)
-    readings = [survey.reading(usual_mark, usual_order) for survey in surveys]
+    readings = [tally.reading(usual_mark, usual_order) for tally in tallies]
     if doubts := [name for name, found in zip(names, readings, strict=True) if found.in_doubt]:
         grid.notes.append(
             f"Written as text, since the numbers or dates read both ways: {listed(doubts)}. "
             "Set the decimal mark or the date order to settle that."
         )
 
+    years = [grid.options.last_year or last_year(name_words(name)) for name in names]
+
     def restore(block: pa.Table) -> StoredRows:
-        parts = zip(names, readings, block.columns, strict=True)
-        return StoredRows({name: _Part(name, found, text) for name, found, text in parts})
+        parts = zip(names, years, readings, block.columns, strict=True)
+        return StoredRows({name: _Part(year, found, text) for name, year, found, text in parts})
 
     return restore
 
@@ -76,7 +78,7 @@ class _Reading:
 
 
 @dataclass
-class _Survey:
+class _Tally:
     """What the cells of one column show, over all blocks."""
 
     blanks: frozenset[str]
@@ -95,7 +97,7 @@ class _Survey:
         self.counts["filled"] += len(text)
         self.counts["boolean"] += int(among(text, _BOOLEANS).sum())
         text = text.filter(matches(text, r"\d"))
-        is_number = np.isfinite(_numbers(text, "."))
+        is_number = np.isfinite(parse_numbers(text, "."))
         numbers, others = text.filter(is_number), text.filter(~is_number)
         if len(numbers):
             self.counts["number"] += len(numbers)
@@ -146,7 +148,7 @@ class _Survey:
 
 @dataclass(frozen=True)
 class _Part:
-    name: str
+    last_year: int
     reading: _Reading
     text: pa.ChunkedArray
 
@@ -154,10 +156,9 @@ class _Part:
         """With null for a cell that is not of the column's kind."""
         text, reading = pc.utf8_trim_whitespace(self.text.combine_chunks()), self.reading
         if reading.kind == "number":
-            return pa.array(_numbers(text, reading.decimal), from_pandas=True)
+            return pa.array(parse_numbers(text, reading.decimal), from_pandas=True)
         if reading.kind == "date":
-            latest = last_year(name_words(self.name))
-            return pa.array(_dates(text, reading.order, latest), from_pandas=True)
+            return pa.array(_dates(text, reading.order, self.last_year), from_pandas=True)
         if reading.kind == "boolean":
             return pa.array(among(text, frozenset({"true"})), mask=~among(text, _BOOLEANS))
         return self.text
@@ -174,16 +175,6 @@ class _Part:
                 yield value, _number_format(shape.strip(), reading.decimal)
             else:
                 yield text if value is None else value, ""
-
-
-def _numbers(text: pa.Array, decimal: Decimal) -> Floats:
-    """The values as a spreadsheet has them, where 95% is 0.95."""
-    is_percent = mask(pc.match_substring(text, "%"))
-    if not is_percent.any():
-        return parse_numbers(text, decimal)
-    values = parse_numbers(pc.replace_substring(text, "%", ""), decimal).copy()
-    values[is_percent] = [float(f"{value / 100:.15g}") for value in values[is_percent]]
-    return values
 
 
 def _dates(text: pa.Array, order: DateOrder, latest: int = POSIX_LAST_YEAR) -> Any:

@@ -10,9 +10,9 @@ from .raw_column import RawColumn
 from .roles import FEWEST_VALUES, READABLE_SHARE
 from .wording import listed, quoted
 
-# A lone capital stuck to digits is a code, such as seat 12A.
+# A lone capital stuck to digits is a code, such as seat 12A, and the e3 of 5e3 is no unit.
 _WITH_UNIT = re.compile(
-    r"[\s<>=≤≥]*[-+−]?[\d.,]*\d(?:\s+|(?![A-Z]\s*$))(°?[^\W\d_][^\s\d]{0,11}[23]?)\s*"
+    r"[\s<>=≤≥]*[-+−]?[\d.,]*\d(?:\s+|(?![A-Z]\s*$|[eE]\d))(°?[^\W\d_][^\s\d]{0,11}[23]?)\s*"
 )
 
 

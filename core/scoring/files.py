@@ -31,7 +31,6 @@ from ..model.fitted import FittedModel
 from ..parallel import map_ahead
 from ..reading import Batch, Role, read_batches
 from ..reading.frames import in_convention, to_pandas
-from ..reading.parts import check_outside
 from ..reading.source import Source
 from ..reading.stored import ArrowColumn, StoredRows
 from ..reading.wording import counted, listed, quoted
@@ -153,7 +152,6 @@ def score_file(
             format = format or format_of(out)
             path = source if isinstance(source, str | PathLike) else getattr(source, "name", None)
             inputs = [path] if isinstance(path, str | PathLike) else []
-            check_outside(out, source)
             out = stack.enter_context(writing(out, SCORED, inputs, force=force))
         else:
             format = format or "csv"

@@ -22,8 +22,15 @@ from bayeslens.learning.constraints import tier_numbers, tiers_among
 from bayeslens.reading import Table, guess_class
 from bayeslens.reading.target import looks_like_class
 from bayeslens.reading.wording import listed, quoted
-from bayeslens.sections import Asleep, ClassChoices, chosen
-from bayeslens.settings import Settings, class_choices, with_class_choices, with_target
+from bayeslens.sections import (
+    Asleep,
+    ClassChoices,
+    chosen,
+    class_choices,
+    with_class_choices,
+    with_target,
+)
+from bayeslens.settings import Settings
 
 if TYPE_CHECKING:
     from bayeslens.crisis.problem import CrisisProblem

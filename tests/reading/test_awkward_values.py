@@ -184,3 +184,10 @@ def test_places_with_commas_are_no_ticks():
     towns = [f"{town}, {state}" for town in ("Ayr", "Ely", "Rye") for state in ("NY", "OH", "TX")]
     model = bl.NaiveBayes().fit(pd.DataFrame({"x": towns * 4}), ["a", "b"] * 18)
     assert [variable.name for variable in model.model_.variables] == ["x"]
+
+
+@pytest.mark.parametrize("last", ["13e3", "NA"])
+def test_an_exponent_is_no_unit(last):
+    cells = [*(f"{n}e3" for n in range(1, 13)), last]
+    table = read_table("".join(f"{cell},a\n" for cell in ["dose", *cells]).encode(), header_row=1)
+    assert table.frame["dose"].tolist()[:12] == list(range(1000, 13_000, 1000))

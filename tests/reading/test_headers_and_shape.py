@@ -234,8 +234,11 @@ def test_coloured_empty_cell_takes_no_room():
     assert read_table(saved.getvalue()).frame["x"].tolist() == [1, 5, 2]
 
 
-def test_far_cell_is_refused_whatever_size_is_declared():
-    saved = rewritten(sheet([["x"], [1]]), b'<c r="A2"', b'<c r="ZZ20000"')
+@pytest.mark.parametrize(
+    "cell", [b'<c r="ZZ20000"', b"<c r='ZZ20000'", b'<c s="0" r="ZZ20000"', b'<c\nr="zz20000"']
+)
+def test_far_cell_is_refused_whatever_size_is_declared(cell):
+    saved = rewritten(sheet([["x"], [1]]), b'<c r="A2"', cell)
     with pytest.raises(InputError, match=r"limit of 128 MB.*row 20,000, column 702"):
         read_table(saved)
 

@@ -43,7 +43,7 @@ def test_known_labels_settle_spelling():
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_late_rows_settle_early_batches(monkeypatch, pack):
-    monkeypatch.setattr(source, "BLOCK_BYTES", 2**15)
+    monkeypatch.setattr(source, "BLOCK_BYTES", 2**14)
     text = "x\tday\tok\n" + "1,250\t03/04/2020\tYes\n" * 6000 + "2,5\t04/25/2020\tyes\n" * 3000
     roles = {"x": "number", "day": "date", "ok": "category"}
     batches = list(read_batches(pack(text.encode()), roles=roles))

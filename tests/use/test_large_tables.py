@@ -141,7 +141,7 @@ def test_a_small_folder_is_read_as_its_rows_would_be(rows, tmp_path):
     [
         ("x,y\n1,no\n", "lacks “sky”"),
         ("x,sky,y,z\n1,sun,no,2\n", "also has “z”"),
-        ("x;sky;y\n1;sun;no\n", "parted by ';'"),
+        ("x;sky;y\n1;sun;no\n", "separated by ';'"),
         ('x,sky,y\n"1,5",sun,no\n"2,25",sun,no\n', "decimal mark"),
     ],
 )
@@ -183,3 +183,24 @@ def test_the_commands_take_a_folder(rows, tmp_path, capsys, kind):
         )
     with pytest.raises(bl.InputError, match="inside the folder"):
         bl.load(saved).score_file(folder, folder / "out.csv")
+
+
+@pytest.mark.parametrize(
+    ("flags", "costs"),
+    [
+        ("--prior no=0.5 --prior yes=0.3 --prior maybe=0.2", None),
+        ("--positive maybe", None),
+        ("--cost maybe=9", {"maybe": {"no": 9, "yes": 9}}),
+        ("--cost yes=5", {"yes": {"no": 5, "maybe": 5}}),
+    ],
+)
+def test_flags_reach_a_class_that_the_sample_missed(rows, tmp_path, capsys, flags, costs):
+    rows.loc[7000, "y"] = "maybe"
+    rows.to_csv(path := tmp_path / "rows.csv", index=False)
+    assert "maybe" not in set(large_tables.read(path, SETTINGS).frame["y"])
+    saved = tmp_path / "model.json"
+    run(capsys, "train", path, "--target", "y", "--model", "nb", "--out", saved, *flags.split())
+    model = bl.load(saved).model_
+    assert (model.class_counts.tolist(), model.costs) == ([1, 8399, 3600], costs)
+    if "prior" in flags:
+        assert model.prior == pytest.approx([0.2, 0.5, 0.3])

@@ -176,3 +176,25 @@ def test_a_full_disk_gives_a_message_and_no_file(result, tmp_path, ending, rows)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert not list(tmp_path.iterdir())
+
+
+@posix
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train parts --model nb --out",
+        "update m.json parts --out",
+        "predict m.json parts --out",
+        "compare t.csv --test parts --models nb --report",
+    ],
+)
+def test_force_spares_every_part_of_a_folder(folder, capsys, command):
+    (folder / "parts").mkdir()
+    for name in ("parts/a.csv", "linked.csv"):
+        (folder / name).write_bytes(TABLE)
+    (folder / "parts/b.csv").symlink_to(folder / "linked.csv")
+    for name, reason in {"parts/a.csv": "inside the folder", "linked.csv": "also an input"}.items():
+        with pytest.raises(SystemExit, match=r"^2$"):
+            main([*command.split(), name, "--force"])
+        assert reason in capsys.readouterr().err
+        assert (folder / name).read_bytes() == TABLE

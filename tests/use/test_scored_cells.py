@@ -237,3 +237,13 @@ def test_a_file_with_no_header_keeps_a_first_row_that_holds_only_an_id():
     model = bl.NaiveBayes().fit(table.frame.iloc[:, 1:3], table.frame["column 4"])
     report = model.score_file(b"e,,\nf,1,2\ng,2,3\nh,2,4\n", io.BytesIO())
     assert report.preview["column 1"].tolist() == ["e", "f", "g", "h"]
+
+
+def test_two_digit_years_follow_the_chosen_last_year(model):
+    table = scored(model, "home,size,seen\nown,1.5,25/04/30\n", "parquet", last_year=1999)
+    assert table["seen"].to_pylist() == [date(1930, 4, 25)]
+
+
+def test_a_percent_sign_between_digits_makes_no_number(model):
+    table = scored(model, "home,size,code\nown,1.5,5%5\nown,1.5,12%3\n", "parquet")
+    assert table["code"].to_pylist() == ["5%5", "12%3"]

@@ -210,11 +210,11 @@ class _Workbook:
         if self.is_pair:
             logit = f"({scores}-({self.scale['base_score']:.17G}))*{factor}"
             signs = ["-" if label == self.scale["positive"] else "" for label in self.labels]
-            shares = [f"1/(1+EXP(MIN(700,{sign}{logit})))" for sign in signs]
+            posteriors = [f"1/(1+EXP(MIN(700,{sign}{logit})))" for sign in signs]
         else:
             cells = (xl_rowcol_to_cell(row, at) for at in range(1 + count, first_cost))
             total, *odds = (f"EXP(({own}-MAX({scores}))*{factor})" for own in (scores, *cells))
-            shares = [f"{own}/SUMPRODUCT({total})" for own in odds]
+            posteriors = [f"{own}/SUMPRODUCT({total})" for own in odds]
         best, costs = f"MATCH(MAX({proba}),{proba},0)", []
         if self.costs is not None:
             for by_truth in self.costs.T:
@@ -223,7 +223,7 @@ class _Workbook:
             expected = xl_range(row, first_cost, row, first_cost + count - 1)
             best = f"MATCH(MIN({expected}),{expected},0)"
         predicted = [f"INDEX({self.lookups.add(self.labels)},{best})"]
-        parts = {"column": predicted, "proba": shares, "points": sums, "cost": costs}
+        parts = {"column": predicted, "proba": posteriors, "points": sums, "cost": costs}
         return [(formula, style) for style, formulas in parts.items() for formula in formulas]
 
     def _answer_values(self, scores: Floats) -> list[str | float]:
