@@ -51,7 +51,7 @@ class Parsed:
     values: NDArray[np.float64] | NDArray[np.datetime64]
     unparsed: Counter[str] = field(default_factory=Counter)
     markers: set[str] = field(default_factory=set)
-    note: str | None = None
+    notes: list[str] = field(default_factory=list)  # told only if the values are kept
     limits: dict[str, float] = field(default_factory=dict)  # a few such as <0.3, with their values
 
     @property
@@ -121,9 +121,9 @@ class Converter:
         if column.form != "numbers" and is_percentage(column.sample).any():
             self.percentages.add(column.name)
         if self.options.percent != "points" and column.name in self.percentages:
-            self._complete_percentages(column, parsed.values)
+            self._complete_percentages(column, parsed)
         if column.decimal == "either" and column.name not in self.decimals:
-            parsed.note = self._decimal_note(column, decimal)
+            parsed.notes += filter(None, [self._decimal_note(column, decimal)])
         if column.decimal is not None:
             self.decimals[column.name] = decimal
         return parsed
@@ -159,14 +159,15 @@ class Converter:
             return parsed
         # The largest shows best if 45:30 was meant as minutes and seconds.
         at = int(np.nanargmax(hours))
-        parsed.note = (
+        parsed.notes.append(
             f"{quoted(column.name)} holds times, which were read as hours: "
             f"{quoted(labels[at].as_py().strip())} is {hours[at]:.4g}."
         )
         return parsed
 
-    def _complete_percentages(self, column: RawColumn, values: NDArray[Any]) -> None:
+    def _complete_percentages(self, column: RawColumn, parsed: Parsed) -> None:
         """Among percentages, a plain 15 has lost its sign, and a plain 0.15 has not."""
+        values: NDArray[Any] = parsed.values
         marked, sizes = is_percentage(column.cells), np.abs(values)
         plain_sizes, marked_sizes = (sizes[rows & (sizes > 0)] for rows in (~marked, marked))
         if not (len(plain_sizes) and len(marked_sizes)):
@@ -175,8 +176,7 @@ class Converter:
         taken = "as it is"
         if np.median(plain_sizes) > 10 * np.median(marked_sizes):
             values[~marked], taken = move_point(values[~marked], -2), f"as {example}%"
-        self.note(
-            column.name,
+        parsed.notes.append(
             f"{quoted(column.name)} mixes percentages and plain numbers: {example} was taken "
             f"{taken}. If that is wrong, write them all one way.",
         )
@@ -207,27 +207,25 @@ class Converter:
     def dates(self, column: RawColumn) -> Parsed:
         encoded = column.cells.dictionary_encode().combine_chunks()
         shown = column.order if column.is_short else order_shown(encoded.dictionary)
-        note = None
+        parsed = Parsed(np.empty(0))
         order = self.orders.get(column.name) or self.order or "day first"
         if shown in ("day first", "month first") and column.name not in self.orders:
             order = "day first" if shown == "day first" else "month first"
         elif shown == "either" and self.order is None and column.name not in self.orders:
-            note = (
+            parsed.notes.append(
                 f"No date in {quoted(column.name)} settles whether the day or the month comes "
                 f"first. They were read {order}; set the date order to {_OTHER_ORDER[order]} "
                 "if that is wrong."
             )
         if shown:
             self.orders[column.name] = order
-        parsed = Parsed(np.empty(0), note=note)
         labels = encoded.dictionary
         latest = self.options.last_year or last_year(name_words(column.name))
         dates = parse_known_dates(labels, order, latest)
         parsed.values = self._spread(dates, encoded, parsed)
         early = np.flatnonzero(dates < np.datetime64(str(POSIX_LAST_YEAR - 99)))
         if len(early) and len(short := early[~matches(labels.take(early), r"\d{4}")]):
-            self.note(
-                column.name,
+            parsed.notes.append(
                 f"In {quoted(column.name)}, two-digit years that would lie in the future were "
                 f"put a century back: {quoted(labels[short[0]].as_py())} is in "
                 f"{dates[short[0]].astype('datetime64[Y]')}. If that is wrong, write them in full.",
@@ -254,8 +252,8 @@ class Converter:
     def accept(self, name: str, parsed: Parsed) -> NDArray[Any]:
         """The values to keep, as integers where all are whole; what was lost goes on record."""
         self.markers |= parsed.markers
-        if parsed.note:
-            self.note(name, parsed.note)
+        for note in parsed.notes:
+            self.note(name, note)
         if limits := list(parsed.limits.items())[:2]:
             taken = " and ".join(f"{quoted(cell)} as {value:.15g}" for cell, value in limits)
             self.note(name, f"In {quoted(name)}, limits were read as numbers: {taken}.")

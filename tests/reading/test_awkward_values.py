@@ -189,5 +189,12 @@ def test_places_with_commas_are_no_ticks():
 @pytest.mark.parametrize("last", ["13e3", "NA"])
 def test_an_exponent_is_no_unit(last):
     cells = [*(f"{n}e3" for n in range(1, 13)), last]
-    table = read_table("".join(f"{cell},a\n" for cell in ["dose", *cells]).encode(), header_row=1)
+    table = bl.read_table(
+        "".join(f"{cell},a\n" for cell in ["dose", *cells]).encode(), header_row=1
+    )
     assert table.frame["dose"].tolist()[:12] == list(range(1000, 13_000, 1000))
+
+
+def test_a_reading_that_was_tried_and_dropped_leaves_no_note():
+    table = bl.read_table(b"code,y\n7/8/62,a\n1/2/03,b\n3/4/05,a\n99/99/99,b\n")
+    assert (table.roles["code"], table.notes) == ("category", [])
