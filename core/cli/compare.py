@@ -112,7 +112,7 @@ def _show(result: "Comparison") -> None:
     board, scores, share = result.printed(), result.leaderboard, METRICS["accuracy"].show
     board["Training"] = scores["training_accuracy"].map(share)
     show_table(board.columns, board.to_numpy(), numeric=range(1, board.shape[1]))
-    say("The interval is that of the score before it. Training is accuracy on the rows trained on.")
+    say("The confidence interval is for the score before it. Training is the training accuracy.")
     if result.costs and result.threshold is not None:
         best, label = result.leaderboard.index[0], quoted(result.classes[result.focus])
         say(

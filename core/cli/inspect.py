@@ -37,7 +37,7 @@ def inspect(
         for name, role, blanks, distinct, values in describe_columns(table).itertuples()
     )
     show_table(("Column", "Role", "Blanks", "Distinct", "Values"), rows, numeric=range(2, 4))
-    say(quoted(guess_class(table)), heading="Likeliest class")
+    say(quoted(guess_class(table)), heading="Guessed class column")
     for note in table.notes:
         say(note, heading="Note")
 

@@ -72,8 +72,8 @@ class ColumnFlags:
     bins: list[str] | None = _column("Cut points for a numeric column.", "COL=X,Y")
     ignore: list[str] | None = _column("Leave a column out.", "COL")
     use: list[str] | None = _column("Use a date or an identifier as a predictor.", "COL")
-    ignore_blanks: list[str] | None = _column("Treat its blanks as missing at random.", "COL")
-    tier: list[str] | None = _column("A tier of columns: no arc goes to an earlier tier.", "A,B")
+    ignore_blanks: list[str] | None = _column("Treat blanks here as missing at random.", "COL")
+    tier: list[str] | None = _column("A tier, earliest first: no arc goes back to one.", "A,B")
     drop_duplicates: bool = _column("Keep one of each repeated row.")
     monotone: list[str] | None = _scorecard(
         "A monotonic constraint: increasing, decreasing or none.", "COL=HOW"

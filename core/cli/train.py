@@ -47,7 +47,7 @@ def train(
     if description := getattr(fitted, "description_", None):
         say(description)
     if len(top_features := fitted.importance_.index[fitted.importance_ > 0][:5]):
-        say(listed(top_features, 5), heading="Matters most")
+        say(listed(top_features, 5), heading="Most important features")
     for finding in analysis.survey(table, settings).warnings:
         say(finding.message, heading=warning_heading(table), colour="yellow")
     # Identifiers have had their warning.

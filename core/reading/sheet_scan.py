@@ -73,7 +73,7 @@ class XlsxScanner:
         if not columns or _UNUSUAL_CELL.search(xml):
             return False
         width = max(_column_number(letters.decode()) for letters in set(columns))
-        size = max(map(int, _CELL_ROW.findall(xml))) * width * _BYTES_A_CELL
+        size = max(map(int, set(_CELL_ROW.findall(xml)))) * width * _BYTES_A_CELL
         size += xml.count(b' t="s"') * max(self.strings.sizes, default=0)
         limit = _SPARE_BYTES + _BYTES_A_FILLED_CELL * xml.count(b"<v>")
         return size <= min(limit, MAX_UNPACKED_BYTES)
