@@ -97,16 +97,9 @@ def experiment(table: Table, settings: Settings, test: Table | None = None) -> "
     frame, columns = prepare(table, settings), fitted.columns
     held_out = test and prepare(test, settings.model_copy(update={"drop_duplicates": False}))
     made = {"class_cuts": settings.target_cuts, "class_merge": fitted.choice(target).merge}
+    split, weighting = settings.split, _weighting(settings)
     trial = Experiment(
-        frame,
-        target,
-        settings.split,
-        columns,
-        held_out,
-        None,
-        _weighting(settings),
-        table=table.name,
-        **made,
+        frame, target, split, columns, held_out, None, weighting, table=table.name, **made
     )
     trial.notes += absent_notes(table, settings)
     return trial

@@ -118,12 +118,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
-        >>> network.table("grass").loc["no"].to_dict()
-        {'dry': 0.75, 'wet': 0.25}
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
+        >>> network.table("sprinkler").loc["yes"].to_dict()  # when it is cloudy
+        {'yes': 0.1, 'no': 0.9}
         """
         return self.node(node).values
 
@@ -143,12 +141,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
-        >>> network.node("grass").parents
-        ('rain',)
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
+        >>> network.node("wet_grass").parents
+        ('sprinkler', 'rain')
         """
         return self.network_.table(self.network_.variables[self.network_.find(node)].name)
 
@@ -168,12 +164,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
-        >>> network.query({"grass": "wet"})["rain"].round(3).to_dict()  # 0.8 * 0.25 against 0.2
-        {'no': 0.5, 'yes': 0.5}
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
+        >>> network.query({"sprinkler": "yes"})["rain"].round(3).to_dict()  # 0.09 against 0.21
+        {'yes': 0.3, 'no': 0.7}
         """
         if not isinstance(evidence, Mapping | pd.Series | None):
             raise InputError("Give the evidence as {node: state}.")
@@ -197,12 +191,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
         >>> network.sample(100, random_state=0).shape
-        (100, 2)
+        (100, 4)
         """
         variables = self.network_.variables
         most = MAX_SAMPLED_CELLS // len(variables)
@@ -244,12 +236,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
-        >>> network.d_separated("rain", "grass")
-        False
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
+        >>> network.d_separated("rain", "sprinkler", given=["cloudy"])
+        True
         """
         return separation.d_separated(self.graph_, a, b, given)
 
@@ -271,12 +261,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
-        >>> network.open_path("grass", "rain")
-        ['grass', 'rain']
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
+        >>> network.open_path("rain", "sprinkler", given=["cloudy", "wet_grass"])
+        ['rain', 'wet_grass', 'sprinkler']
         """
         return separation.open_path(self.graph_, a, b, given)
 
@@ -299,12 +287,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
-        >>> network.with_table("rain", [0.5, 0.5]).query()["grass"].round(3).to_dict()
-        {'dry': 0.375, 'wet': 0.625}
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
+        >>> network.with_table("cloudy", [0.75, 0.25]).query()["rain"].round(3).to_dict()
+        {'yes': 0.65, 'no': 0.35}
         """
         network, at = self.network_, self.network_.find(node)
         family = next((each for each in network.discrete_families if each.node == at), None)
@@ -332,12 +318,10 @@ class BayesianNetwork:
         Examples
         --------
         >>> import bayeslens as bl
-        >>> network = bl.BayesianNetwork.from_tables({
-        ...     "rain": (["no", "yes"], [], [0.8, 0.2]),
-        ...     "grass": (["dry", "wet"], ["rain"], [[0.75, 0.25], [0, 1]]),
-        ... })
-        >>> network.as_classifier("rain").what_if({"grass": "dry"}).to_dict()
-        {'no': 1.0, 'yes': 0.0}
+        >>> from bayeslens.sample_data import NETWORKS
+        >>> network = bl.read_network(NETWORKS["sprinkler"].path)
+        >>> float(network.as_classifier("rain").what_if({"cloudy": "yes"})["yes"].round(3))
+        0.8
         """
         return SavedModel(classifier_of(self.network_, self.network_.find(node), self.name))
 

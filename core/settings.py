@@ -100,7 +100,6 @@ class Settings(Section):
     reading: ReadOptions = ReadOptions()
     columns: dict[str, ColumnChoice] = {}
     target: str | None = None
-    # For a class that is a number. A value on a cut belongs to the class below it.
     target_cuts: tuple[Cut, ...] | None = Field(default=None, max_length=MAX_BINS - 1)
     count: str | None = None
     weight: str | None = None

@@ -64,14 +64,14 @@ def _search(falls: pd.Series, window: int, horizon: int) -> dict[str, Any] | Non
     for reach in (len(falls) / 6, len(falls)):
         for percent in PERCENTS:
             for last in places:
-                if abs(last - middle) <= reach and _has_enough_crises(
+                if abs(last - middle) <= reach and _suffices(
                     values, last, percent, window, horizon
                 ):
                     return {"cutoff": falls.index[last], "quantile": percent / 100}
     return None
 
 
-def _has_enough_crises(falls: Floats, last: int, percent: int, window: int, horizon: int) -> bool:
+def _suffices(falls: Floats, last: int, percent: int, window: int, horizon: int) -> bool:
     crisis = falls < np.nanquantile(falls[: last + 1], percent / 100)
     learned, tested = crisis[window + horizon : last + 1], crisis[last + 1 + horizon :]
     is_taught = learned.sum() >= MIN_RARE_ROWS and count_spells(learned) >= MIN_TRAINING_SPELLS

@@ -82,7 +82,7 @@ class Survey:
         bins: int = 5,
         count: str | None = None,
         weight: str | None = None,
-        data: Dataset | None = None,  # the same rows, where they have been typed already
+        data: Dataset | None = None,
     ) -> None:
         self._given, self._weighting = to_pandas(frame), Weighting(count, weight)
         name = find_column(self._given, target, "the class")
@@ -101,7 +101,6 @@ class Survey:
 
     @property
     def balance(self) -> pd.DataFrame:
-        """The rows of each class, and their share."""
         counts = self.data.class_totals
         return pd.DataFrame({"rows": counts, "share": counts / counts.sum()}, self._classes)
 
@@ -119,9 +118,7 @@ class Survey:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """Columns, but for text, by their mutual `information` with the class, in bits and as a
-        `share` of the class's entropy; with `chi_square`, its `p_value` and, for two classes,
-        `information_value`. The test takes a number in fifths, which have not seen the class."""
+        # The test takes a number in fifths, which have not seen the class.
         blind = encode_training(without_copies(self.data), "bins", "quantile")
         return rank_columns(
             self._tables, self._counted(blind, blind.weights), self.data.class_totals

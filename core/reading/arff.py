@@ -9,7 +9,7 @@ from itertools import islice
 import pyarrow as pa
 
 from ..errors import InputError
-from .grid import Grid, block_of
+from .grid import BLOCK_CELLS, Grid, block_of
 from .options import ReadOptions
 from .records import lines_of
 from .roles import Role
@@ -26,7 +26,6 @@ _DATE_FIELDS = {"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d"
 _DATE_FIELDS |= {"H": "%H", "h": "%I", "K": "%I", "k": "%H", "m": "%M", "s": "%S", "S": "%f"}
 _DATE_FIELDS |= {"Y": "%Y", "E": "%a", "EEEE": "%A", "a": "%p", "Z": "%z", "X": "%z", "z": "%Z"}
 _YEARS_AHEAD = 20  # the furthest that Java puts a year of two digits
-_BLOCK_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def read_arff(name: str, texts: Iterator[str], options: ReadOptions) -> Grid:
         return values
 
     def blocks() -> Iterator[pa.Table]:
-        unpacked, count = 0, _BLOCK_CELLS // len(attributes)
+        unpacked, count = 0, BLOCK_CELLS // len(attributes)
         while rows := [row(*line) for line in islice(lines, count)]:
             block = block_of(rows, len(attributes))
             unpacked += block.nbytes

@@ -187,11 +187,11 @@ def _settle_doubts(
         for block in (block for part in grids for block in part.grid.blocks):
             for name in [*numbers, *dates]:
                 values = pc.unique(block.column(places[name])).drop_null()
-                if name in numbers and (mark := decimal_shown(values)) in (".", ","):
-                    converter.decimals[name] = "." if mark == "." else ","
+                if name in numbers and (mark := decimal_shown(values)) and mark != "either":
+                    converter.decimals[name] = mark
                     numbers.remove(name)
-                elif name in dates and (order := order_shown(values)) not in ("either", None):
-                    converter.orders[name] = "day first" if order == "day first" else "month first"
+                elif name in dates and (order := order_shown(values)) and order != "either":
+                    converter.orders[name] = order
                     dates.remove(name)
             if not numbers and not dates:
                 break

@@ -160,10 +160,6 @@ def guess_order(labels: pa.Array, default: DateOrder | None = None) -> DateOrder
     return (default or "day first") if shown is None or shown == "either" else shown
 
 
-def guess_dates(labels: pa.Array) -> Dates:
-    return parse_dates(labels, guess_order(labels))
-
-
 def as_dates(
     column: pd.Series, order: DateOrder | None = None, latest: int | None = None
 ) -> pd.Series:

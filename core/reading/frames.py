@@ -24,13 +24,11 @@ class AnnotatedFrame(pd.DataFrame):
 
     def __finalize__(self, other: Any, method: str | None = None, **kwargs: Any) -> Self:
         super().__finalize__(other, method, **kwargs)
-        for part in reversed(getattr(other, "input_objs", ()) if method in _JOINS else ()):
+        parts = getattr(other, "input_objs", ()) if method in ("merge", "concat") else ()
+        for part in reversed(parts):
             for key in part.attrs.keys() & {"roles", "reading", "percentages", "hours"}:
                 self.attrs[key] = self.attrs.get(key, {}) | part.attrs[key]
         return self
-
-
-_JOINS = ("merge", "concat")
 
 
 def to_pandas(data: Any) -> Any:

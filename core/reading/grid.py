@@ -17,6 +17,7 @@ from .source import Stream
 from .stored import CaseBlocks, Restore
 from .wording import counted, listed
 
+BLOCK_CELLS = 500_000  # in a block of any format but CSV, which goes by bytes
 _TAIL_ROWS = 1000
 _MOST_NOTES = 30
 _ROWS_COMPARED = 200

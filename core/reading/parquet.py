@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from .grid import Grid, column_names, thinned
+from .grid import BLOCK_CELLS, Grid, column_names, thinned
 from .growth import allowed_bytes, check_growth, text_bytes
 from .options import Durations, ReadOptions
 from .roles import Role
@@ -16,7 +16,6 @@ from .source import File, check_width, damaged, empty
 from .stored import ArrowColumn, CaseBlocks, Restore, StoredRows
 from .wording import listed
 
-_BLOCK_CELLS = 500_000
 # Or Arrow would hold a whole row group, which may be the whole file.
 _STREAMED = {"buffer_size": 2**16, "pre_buffer": False}
 
@@ -41,7 +40,7 @@ def read_parquet(file: File, options: ReadOptions) -> Grid:
     def blocks() -> Iterator[pa.Table]:
         unpacked = 0
         with _as_input_error(file.name):
-            batches = parquet.iter_batches(_BLOCK_CELLS // len(schema), use_threads=False)
+            batches = parquet.iter_batches(BLOCK_CELLS // len(schema), use_threads=False)
             for number, whole in enumerate(batches):
                 unpacked += whole.nbytes
                 file.check_unpacked(unpacked)
@@ -57,7 +56,7 @@ def read_parquet(file: File, options: ReadOptions) -> Grid:
         """Every column of the file, those that were not read as text too."""
         titles = dict(enumerate(schema.names)) | dict(zip(kept, names, strict=True))
         names = column_names(list(titles.values()), [])
-        batches = parquet.iter_batches(_BLOCK_CELLS // len(schema), use_threads=False)
+        batches = parquet.iter_batches(BLOCK_CELLS // len(schema), use_threads=False)
         held = schema.empty_table()
 
         def restore(block: pa.Table) -> StoredRows:
@@ -102,7 +101,7 @@ def _check_size(file: File, stream: IO[bytes], metadata: pyarrow.parquet.FileMet
     for paths, row_bytes in ((encoded, 8 * len(encoded)), (prefixed, longest)):
         if paths:
             rows = max(allowed_bytes(file) // max(row_bytes, 1) // 8, 1)
-            rows = min(rows, _BLOCK_CELLS // len(paths))
+            rows = min(rows, BLOCK_CELLS // len(paths))
             for batch in parquet.iter_batches(rows, columns=paths, use_threads=False):
                 size += sum(map(text_bytes, batch.columns))
                 check_growth(file, size)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..seeds import SAMPLE_ROWS, sample_rows
 from .cells import NO_NUMBER, among, distinct_text, matches, name_words, take_rows
 from .clock import are_times
-from .dates import are_versions, guess_dates
+from .dates import are_versions, guess_order, parse_dates
 from .numbers import CODE, as_numbers, guess_numbers
 from .ticks import tick_separator
 
@@ -179,7 +179,8 @@ def _label_role(column: pd.Series) -> Role:
             numbers = guess_numbers(filled, limits="number")
             if _mostly(np.isfinite(numbers)) and not matches(labels, CODE).any():
                 return _written_number_role(column, labels, codes)
-            if _mostly(~np.isnat(guess_dates(filled))) and not are_versions(words, labels):
+            dates = parse_dates(filled, guess_order(filled))
+            if _mostly(~np.isnat(dates)) and not are_versions(words, labels):
                 return "date"
         if len(labels) >= FEWEST_VALUES and are_times(labels):
             return "number"

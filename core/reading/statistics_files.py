@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from .cells import with_labels
-from .grid import Grid
+from .grid import BLOCK_CELLS, Grid
 from .growth import allowed_bytes, check_growth
 from .options import ReadOptions
 from .parquet import as_text, declared_role
@@ -34,7 +34,6 @@ _MOST_UNLABELLED = 10  # points of a scale, such as 0 to 10 with words at its en
 _MEASURED_BYTES = 64 * 2**20
 _SCRIPT = [str(Path(__file__).with_name("readstat_script.py"))]
 _MOST_SECONDS = 300
-_BLOCK_CELLS = 500_000
 
 
 def statistics_format(start: bytes) -> str | None:
@@ -74,7 +73,7 @@ def read_statistics(file: File, format: str, options: ReadOptions) -> Grid:
         )
 
     def blocks() -> Iterator[pa.Table]:
-        for batch in table.to_batches(_BLOCK_CELLS // len(header)):
+        for batch in table.to_batches(BLOCK_CELLS // len(header)):
             yield pa.table([*map(as_text, batch.columns)], names=[*map(str, range(len(header)))])
 
     def restorer(names: list[str], _: CaseBlocks) -> Restore:

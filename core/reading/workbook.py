@@ -20,15 +20,13 @@ from python_calamine import (
 )
 
 from ..errors import InputError
-from .grid import Grid, block_of, column_names
+from .grid import BLOCK_CELLS, Grid, block_of, column_names
 from .header import HEAD_ROWS, find_layout, names_found
 from .options import ReadOptions
 from .sheet_scan import XlsxScanner
 from .source import File, check_unpacked, check_width, damaged, empty
 from .stored_sheet import restore_sheet
 from .wording import listed, quoted
-
-_BLOCK_CELLS = 500_000
 
 
 def read_workbook(file: File, options: ReadOptions, expected: Collection[str]) -> Grid:
@@ -79,7 +77,7 @@ def read_workbook(file: File, options: ReadOptions, expected: Collection[str]) -
     def blocks() -> Iterator[pa.Table]:
         with _as_input_error(file.name):
             rows = islice(_unmerged(sheet, merges, options.last_row), skipped, None)
-            while more := list(islice(rows, _BLOCK_CELLS // len(header))):
+            while more := list(islice(rows, BLOCK_CELLS // len(header))):
                 texts = [[_text(value, decimal) for value in row] for row in more]
                 yield block_of(texts, len(header))
 

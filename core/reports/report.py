@@ -33,6 +33,7 @@ from ..figures.nomogram import nomogram_figure
 from ..figures.shaded_table import largest
 from ..figures.style import PLOTLY_CONFIG
 from ..formats.kinds import REPORT
+from ..formats.saving import plain
 from ..formats.writing import PathLike, write_file
 from ..inspection import boundary
 from ..inspection.density import class_contours
@@ -43,7 +44,6 @@ from ..model.tables import THIN_ROWS, NodeTable, top_words
 from ..profiling.findings import Finding
 from ..reading import Table
 from . import disclosure
-from .script import recipe
 
 WIDTH = 700  # pixels, which fit both A4 and letter paper
 MAX_TABLES, MAX_ROWS, MAX_STATES = 12, 16, 8
@@ -195,7 +195,8 @@ def _described(model: Any) -> str:
     told = getattr(model, "description_", entry.description if entry else "")
     if not entry:
         return told
-    settings = recipe(model)[1]
+    given, usual = plain(model.get_params(deep=False)), plain(entry.build().get_params())
+    settings = {name: own for name, own in given.items() if own not in (usual.get(name), None)}
     if "columns" in settings:  # the choices for a column can name its rare labels
         settings["columns"] = {name: list(choice) for name, choice in settings["columns"].items()}
     changed = [

@@ -5,9 +5,6 @@ from pprint import pformat
 from typing import Any
 
 from ..analysis import entry
-from ..catalogue import entry_of
-from ..estimators.base import Classifier
-from ..formats.saving import plain
 from ..settings import Settings
 
 _WIDTH = 84
@@ -49,16 +46,6 @@ def network_script(file: str, evidence: Mapping[str, Any]) -> str:
     lines = ["import bayeslens as bl", "", f"network = bl.read_network({file!r})"]
     lines += [_assigned("evidence = ", dict(evidence)), "print(network.query(evidence))"]
     return "\n".join([*lines, ""])
-
-
-def recipe(model: Classifier) -> tuple[str, dict[str, Any]]:
-    """The key and the settings from which `make_model` gives this estimator."""
-    given = plain(model.get_params(deep=False))
-    found = entry_of(model)
-    assert found
-    usual = plain(found.build().get_params())
-    changed = {name: value for name, value in given.items() if value not in (usual.get(name), None)}
-    return found.key, changed
 
 
 def _questions(case: Mapping[str, Any] | None) -> list[str]:

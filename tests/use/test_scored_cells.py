@@ -74,7 +74,7 @@ SHEET = {
 
 @pytest.mark.parametrize("corner", [(1, 1), (3, 2)])
 def test_a_workbook_s_cells_keep_value_type_and_format(model, monkeypatch, corner):
-    monkeypatch.setattr(workbook, "_BLOCK_CELLS", 2 * len(SHEET))
+    monkeypatch.setattr(workbook, "BLOCK_CELLS", 2 * len(SHEET))
     columns, formats, types = zip(*SHEET.values(), strict=True)
     content = as_workbook([list(SHEET), *zip(*columns, strict=True)], formats, *corner)
     sheet, table = scored(model, content, "xlsx"), scored(model, content, "parquet")
@@ -96,7 +96,7 @@ def test_an_error_in_a_workbook_stays_one(model):
 
 
 def test_parquet_s_columns_come_back_unchanged(model, monkeypatch):
-    monkeypatch.setattr(parquet, "_BLOCK_CELLS", 20)
+    monkeypatch.setattr(parquet, "BLOCK_CELLS", 20)
     table = pa.table(
         {
             "home": pa.array(["own", "rent", None]).dictionary_encode(),
