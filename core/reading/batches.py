@@ -13,13 +13,15 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from .cases import case_blocks
-from .cells import Mask, name_key, with_labels
-from .columns import Converter, RawColumn, text_series
+from .cells import Mask, respelled, with_labels
+from .converter import Converter
 from .dates import order_shown
 from .grid import Grid, column_names, no_rows
+from .labels import as_categories, as_strings, text_series
 from .numbers import decimal_shown
 from .options import checked_options
 from .parts import Part, Parts, open_parts
+from .raw_column import RawColumn
 from .roles import Role
 from .source import Source
 from .stored import ArrowColumn, CaseBlocks, Restore, StoredRows
@@ -152,14 +154,10 @@ def _shown(block: pa.Table, grid: Grid) -> Iterator[pa.ChunkedArray]:
 
 def _places(names: list[str], wanted: Collection[str], notes: list[str]) -> dict[str, int]:
     """Where each wanted column is: under its name, or else under that name in another case."""
-    spare = {name_key(name): name for name in wanted if name not in names}
-    places = {}
-    for position, name in enumerate(names):
-        if name in wanted:
-            places[name] = position
-        elif same := spare.pop(name_key(name), None):
-            places[same] = position
-            notes.append(f"The column {quoted(name)} was taken for {quoted(same)}.")
+    places = {name: at for at, name in enumerate(respelled(names, wanted)) if name in wanted}
+    for name, at in places.items():
+        if name != names[at]:
+            notes.append(f"The column {quoted(names[at])} was taken for {quoted(name)}.")
     return places
 
 
@@ -189,11 +187,11 @@ def _settle_doubts(
         for block in (block for part in grids for block in part.grid.blocks):
             for name in [*numbers, *dates]:
                 values = pc.unique(block.column(places[name])).drop_null()
-                if name in numbers and (mark := decimal_shown(values)) in (".", ","):
-                    converter.decimals[name] = "." if mark == "." else ","
+                if name in numbers and (mark := decimal_shown(values)) and mark != "either":
+                    converter.decimals[name] = mark
                     numbers.remove(name)
-                elif name in dates and (order := order_shown(values)) not in ("either", None):
-                    converter.orders[name] = "day first" if order == "day first" else "month first"
+                elif name in dates and (order := order_shown(values)) and order != "either":
+                    converter.orders[name] = order
                     dates.remove(name)
             if not numbers and not dates:
                 break
@@ -217,7 +215,7 @@ def typed_columns(
         elif role == "date":
             typed[name] = converter.accept(name, converter.dates(column))
         elif role == "category":
-            typed[name] = converter.categories(column, known.get(name, ()))
+            typed[name] = as_categories(column, converter, known.get(name, ()))
         else:
-            typed[name] = converter.strings(column).array
+            typed[name] = as_strings(column, converter).array
     return typed

@@ -17,6 +17,7 @@ from .source import Stream
 from .stored import CaseBlocks, Restore
 from .wording import counted, listed
 
+BLOCK_CELLS = 500_000  # in a block of any format but CSV, which goes by bytes
 _TAIL_ROWS = 1000
 _MOST_NOTES = 30
 _ROWS_COMPARED = 200
@@ -123,7 +124,7 @@ def with_tail(
         return
     for block in grid.blocks:
         kept_back = _TAIL_ROWS if len(block) < _TAIL_ROWS else 0
-        if all(map(is_blank, block.slice(0, 1).columns)) and all(map(is_blank, block.columns)):
+        if is_blank(block.column(0)[:1]) and all(map(is_blank, block.columns)):
             kept_back = len(held)  # the table may have ended already
         split = max(len(held) - kept_back, 0)
         yield held.slice(0, split), split, []

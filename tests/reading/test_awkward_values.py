@@ -184,3 +184,17 @@ def test_places_with_commas_are_no_ticks():
     towns = [f"{town}, {state}" for town in ("Ayr", "Ely", "Rye") for state in ("NY", "OH", "TX")]
     model = bl.NaiveBayes().fit(pd.DataFrame({"x": towns * 4}), ["a", "b"] * 18)
     assert [variable.name for variable in model.model_.variables] == ["x"]
+
+
+@pytest.mark.parametrize("last", ["13e3", "NA"])
+def test_an_exponent_is_no_unit(last):
+    cells = [*(f"{n}e3" for n in range(1, 13)), last]
+    table = bl.read_table(
+        "".join(f"{cell},a\n" for cell in ["dose", *cells]).encode(), header_row=1
+    )
+    assert table.frame["dose"].tolist()[:12] == list(range(1000, 13_000, 1000))
+
+
+def test_a_reading_that_was_tried_and_dropped_leaves_no_note():
+    table = bl.read_table(b"code,y\n7/8/62,a\n1/2/03,b\n3/4/05,a\n99/99/99,b\n")
+    assert (table.roles["code"], table.notes) == ("category", [])
