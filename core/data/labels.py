@@ -39,6 +39,7 @@ def label_text(value: object) -> str:
     return str(value)
 
 
+@lru_cache(maxsize=4096)
 def loose(text: str) -> str:
     """What is left of a name or label without the differences that retyping brings."""
     text = " ".join(text.split()).casefold()
