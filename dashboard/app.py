@@ -37,9 +37,9 @@ STYLE = """<style>
 :is([data-testid="stMarkdownContainer"], [data-testid="stCaptionContainer"]) code { all: unset; }
 [data-testid="stSidebar"] [data-testid="stFileUploaderDropzone"] { min-height: 0; padding: .4rem; }
 [data-testid="stSidebar"] [data-testid="stFileUploaderDropzoneInstructions"] { display: none; }
-[data-testid="stFileUploader"]:has([aria-invalid="true"])::after {
-  content: "For a table of any size, use the commands bayeslens train, compare and predict.";
-  font-size: .85rem;
+[class*="upload-"] [data-testid="stFileUploader"]:has([aria-invalid="true"])::after {
+  content: "Too large? The commands bayeslens train, compare and predict take any size.";
+  display: block; margin-top: .3rem; font-size: .85rem; line-height: 1.3;
 }
 .st-key-drop-zone [data-testid="stFileUploaderDropzone"] { border: 2px dashed #3F83E0; }
 @media (max-width: 1200px) {
@@ -51,6 +51,10 @@ STYLE = """<style>
 @media (max-width: 950px) {
   :where(.stColumn:not(.stColumn *)) { min-width: min(150px, 100%); }
   :where(.stColumn:has(.stPlotlyChart, .stDataFrame, .worked)) { min-width: min(420px, 100%); }
+}
+@media (max-width: 640px) {
+  [data-testid="stMain"] .stHorizontalBlock > :has(h1) { min-width: 100%; }
+  .stHorizontalBlock:has(.st-key-predict-tab-box) { flex-wrap: wrap-reverse; }
 }
 :has(> :is(.st-key-preload, .st-key-unseen-tab)) {
   position: absolute; visibility: hidden; pointer-events: none; }

@@ -270,7 +270,7 @@ def _name(comparison: Scores, key: str) -> str:
     title = comparison.title(key)
     if title == key or comparison.runs[key].refitted:
         return title
-    if comparison.is_baseline(key) or key in ("ensemble", "free"):
+    if comparison.is_baseline(key) or key in ("ensemble", "free", "scorecard"):
         return f"the {title.lower()}"
     is_name = title.isupper() or key in ("gnb", "auto")
     return title if is_name else title[0].lower() + title[1:]

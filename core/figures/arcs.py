@@ -47,8 +47,8 @@ def widths(arcs: Arcs, width_by: str) -> dict[Arc, float]:
     # Most arcs may be in every network, whereas only one is the strongest.
     full = 1 if width_by == "frequency" else max(values.values(), default=0)
     thickest = THICKEST / 2 if width_by == "frequency" else THICKEST
-    shares = {arc: value / full if full else 0.25 for arc, value in values.items()}
-    return {arc: round(2 * (1 + (thickest - 1) * share)) / 2 for arc, share in shares.items()}
+    ratios = {arc: value / full if full else 0.25 for arc, value in values.items()}
+    return {arc: round(2 * (1 + (thickest - 1) * ratio)) / 2 for arc, ratio in ratios.items()}
 
 
 def shaping(graph: nx.DiGraph, target: Any, arcs: Arcs, width_by: str) -> tuple[list[Arc], bool]:

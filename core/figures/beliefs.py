@@ -10,6 +10,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from ..data.variables import Bins
 from ..model.beliefs import Beliefs
 from . import arcs as looks
 from . import geometry
@@ -20,9 +21,12 @@ from .layout import Arc
 from .network import CLASS, COLUMN, SELECTED
 from .style import NEUTRAL, TRANSPARENT, shorten, translucent
 
-CARD_WIDTH, TITLE_HEIGHT, ROW_HEIGHT = 130, 20, 15
-MAX_ROWS = 5  # of a card; the last of them may stand for all the other states
+NARROWEST, WIDEST, TITLE_HEIGHT, ROW_HEIGHT = 112, 172, 20, 15  # of a card
+TITLE_LETTER, LABEL_LETTER, BESIDE_LABEL = 6.6, 5.6, 48  # pixels
+MAX_LABELS = 8  # that all get a row, as a seven-point scale and its blanks do
+MAX_ROWS = 5  # of a card with more labels than that, or with bins
 SCREEN = (940, 520)  # the room that a plan tries to fit
+MAX_SHRINK = 1.15  # a plan wider than the screen by more would be hard to read
 MARGIN, KEY_HEIGHT = 6, 22
 INK, FAINT_INK, BAR, OBSERVED = "#1B2433", "#566174", "#A9C3F5", "#2B3547"
 MARK = "#D97A00"
@@ -35,7 +39,7 @@ class Plan:
     arcs: dict[Arc, dict[str, Any]]
     faint: list[Arc]  # from a class that is every column's parent
     target: str | None
-    rows: dict[str, list[int]]  # the states that have a bar, in each node
+    rows: dict[str, list[int]]  # the states that have a row, in each node; none in a histogram
     width_by: str = "strength"
     note: str = ""
 
@@ -49,22 +53,25 @@ def plan(
     width_by: str = "strength",
     screen: tuple[float, float] = SCREEN,
 ) -> Plan:
-    """From the top down or from left to right, whichever fits the screen better. The likeliest
-    states under `prior` get bars; without it, a card is only a name."""
+    """From the top down or from left to right, whichever fits the screen better. Many bins make
+    a histogram, and of many labels the likeliest under `prior` get bars. Without `prior`, a card
+    is only a name."""
     part = excerpt(graph, target, focus, keep)
     arcs = {(a, b): data for a, b, data in part.graph.edges(data=True)}
     own, has_hub = looks.shaping(graph, target, arcs, width_by)
-    rows = {node: _likeliest(prior, node) if prior else [] for node in part.graph}
+    rows = {node: _listed_states(prior, node) if prior else [] for node in part.graph}
     heights = {node: _height(prior, node, rows[node]) for node in rows}
-    widths = dict.fromkeys(rows, float(CARD_WIDTH))
+    widths = {node: _card_width(prior, node, rows[node]) for node in rows}
     hub, (across, down) = target if has_hub else None, screen
     spread = max(1.0, (len(rows) / 16) ** 0.25)
-    options = [geometry.layered(widths, own, hub, heights, across * spread)]
+    options = [geometry.layered(widths, own, hub, heights, across * min(spread, MAX_SHRINK))]
     if len(rows) <= 30:
         for room in (0.75 * down * spread, down * spread):
             options.append(geometry.layered(heights, own, hub, widths, room).transposed())
     trimmed = [_trimmed(drawing) for drawing in options]
-    best = min(trimmed, key=lambda one: round(max(_width(one) / across, one.height / down, 1), 1))
+    # A page scrolls down more readily than sideways.
+    narrow = [one for one in trimmed if _width(one) <= MAX_SHRINK * across] or trimmed[:1]
+    best = min(narrow, key=lambda one: round(max(_width(one) / across, one.height / down, 1), 1))
     faint = [arc for arc in arcs if arc[0] == hub]
     return Plan(best, arcs, faint, target, rows, width_by, part.note)
 
@@ -72,7 +79,7 @@ def plan(
 def whole_card(beliefs: Beliefs, node: str, target: str | None, most: int = 200) -> Plan:
     """One node with all of its states."""
     rows = _likeliest(beliefs, node, most)
-    box = Box(0, 0, 1.8 * CARD_WIDTH, height=_height(beliefs, node, rows))
+    box = Box(0, 0, 1.5 * WIDEST, height=_height(beliefs, node, rows))
     return Plan(_trimmed(Drawing({node: box}, {})), {}, [], target, {node: rows})
 
 
@@ -99,7 +106,7 @@ def draw(
         thickness = max(thickness, 3.5) if arc in lit else thickness
         _arrow(canvas, drawing.curves[arc], looks.stroke(bold[arc], arc in lit), thickness)
 
-    letters = round(max(box.width for box in drawing.boxes.values()) / 6.6)
+    letters = round(max(box.width for box in drawing.boxes.values()) / TITLE_LETTER)
     titles = dict(zip(made.rows, shorten(made.rows, letters), strict=True))
     for at, node in enumerate(made.rows):
         box, look = drawing.boxes[node], CLASS if node == made.target else COLUMN
@@ -113,7 +120,12 @@ def draw(
         canvas.buttons.append(Button(head, str(at), f"{node}: show its table", node == selected))
         if beliefs:
             first = Rect(area.x + 3, area.y + TITLE_HEIGHT + 2, area.width - 6, ROW_HEIGHT - 1, BAR)
-            _rows(canvas, first, str(at), node, made.rows[node], beliefs, before)
+            if made.rows[node]:
+                _rows(canvas, first, str(at), node, made.rows[node], beliefs, before)
+            elif beliefs.kind(node) == "discrete":
+                _histogram(canvas, first, str(at), node, beliefs, before)
+            else:
+                _summary(canvas, first, node, beliefs)
         canvas.rects.append(
             area._replace(fill=TRANSPARENT, border=edge, border_width=thick, radius=5)
         )
@@ -137,48 +149,87 @@ def _rows(
     beliefs: Beliefs,
     before: Beliefs | None,
 ) -> None:
-    middle, observed = first.y + first.height / 2, beliefs.observed.get(node)
-    if beliefs.kind(node) != "discrete":
-        told = "words" if observed is None else "its words are known"
-        if beliefs.kind(node) == "gaussian":
-            mean, spread = beliefs.moments(node)
-            told = f"{mean:.4g} ± {spread:.3g}" if observed is None else f"= {observed:.6g}"
-        centre = first.x + first.width / 2
-        canvas.texts.append(Text(centre, middle, told, INK, 11.5, "middle", observed is not None))
-        return
+    observed = beliefs.observed.get(node)
     states, now = list(map(str, beliefs.states(node))), beliefs.array(node)
     if observed is not None and observed not in rows:
         rows = sorted([*sorted(rows, key=lambda state: -now[state])[:-1], int(observed)])
     groups = [[state] for state in rows]
-    labels = shorten([states[state] for state in rows], round((first.width - 36) / 5.8))
+    labels = shorten([states[state] for state in rows], _letters(first))
     if rest := sorted(set(range(len(states))) - set(rows)):
         groups, labels = [*groups, rest], [*labels, f"{len(rest):,} others"]
     for line, (group, label) in enumerate(zip(groups, labels, strict=True)):
-        row, share = first._replace(y=first.y + line * ROW_HEIGHT), float(now[group].sum())
-        is_observed, y = group == [observed], middle + line * ROW_HEIGHT
+        row, proba = first._replace(y=first.y + line * ROW_HEIGHT), float(now[group].sum())
+        is_observed = group == [observed]
         canvas.rects.append(
-            row._replace(width=share * row.width, fill=OBSERVED if is_observed else BAR)
+            row._replace(width=proba * row.width, fill=OBSERVED if is_observed else BAR)
         )
-        was = float(before.array(node)[group].sum()) if before else share
-        if abs(was - share) >= 0.005 and observed is None:
+        was = float(before.array(node)[group].sum()) if before else proba
+        if abs(was - proba) >= 0.005 and observed is None:
             mark = Rect(row.x + was * row.width - 1.5, row.y + row.height - 4, 3, 5, MARK)
             canvas.rects.append(mark)
         ink = "#FFFFFF" if is_observed else INK if group is not rest else FAINT_INK
-        canvas.texts.append(Text(row.x + 3, y, label, ink, 11.5))
-        canvas.texts.append(Text(row.x + row.width - 3, y, _percent(share), ink, 11.5, "end"))
+        _ends(canvas, row, label, _percent(proba), ink)
         if group is rest:
             canvas.buttons.append(Button(row, action, f"{node}: show all of its states"))
         else:
-            told = f"{node} = {states[group[0]]}: {share:.1%}"
-            told += f", was {was:.1%}" if abs(was - share) >= 0.0005 else ""
+            told = _tooltip(node, states[group[0]], proba, was)
             canvas.buttons.append(Button(row, f"{action} {group[0]}", told, is_observed))
 
 
-def _percent(share: float) -> str:
+def _histogram(
+    canvas: Canvas, first: Rect, action: str, node: str, beliefs: Beliefs, before: Beliefs | None
+) -> None:
+    """A column for each bin, under the likeliest one's name and over those of the outer two."""
+    states, now, observed = beliefs.states(node), beliefs.array(node), beliefs.observed.get(node)
+    former = before.array(node) if before and observed is None else now
+    mode, step = int(now.argmax()), first.width / len(states)
+    _ends(canvas, first, shorten([states[mode]], _letters(first))[0], _percent(now[mode]), INK)
+    top, room = first.y + ROW_HEIGHT, (MAX_ROWS - 2) * ROW_HEIGHT
+    scale = (room - 2) / max(now.max(), former.max())
+    for at, (state, proba, was) in enumerate(zip(states, now, former, strict=True)):
+        column = Rect(first.x + at * step, top, step, room, BAR)
+        height, fill = max(proba * scale, 1), OBSERVED if at == observed else BAR
+        bar = Rect(column.x + 0.05 * step, top + room - height, 0.9 * step, height, fill)
+        canvas.rects.append(bar)
+        if abs(was - proba) >= 0.005:
+            canvas.rects.append(bar._replace(y=top + room - was * scale - 1, height=2, fill=MARK))
+        told = _tooltip(node, state, proba, was)
+        canvas.buttons.append(Button(column, f"{action} {at}", told, at == observed))
+    low, high = shorten([states[0], states[-1]], round(first.width / 2 / LABEL_LETTER))
+    _ends(canvas, first._replace(y=top + room + 1), low, high, FAINT_INK)
+
+
+def _summary(canvas: Canvas, row: Rect, node: str, beliefs: Beliefs) -> None:
+    """For a Gaussian node or a text."""
+    observed = beliefs.observed.get(node)
+    told = "words" if observed is None else "its words are known"
+    if beliefs.kind(node) == "gaussian":
+        mean, std = beliefs.moments(node)
+        told = f"{mean:.4g} ± {std:.3g}" if observed is None else f"= {observed:.6g}"
+    x, y = row.x + row.width / 2, row.y + row.height / 2
+    canvas.texts.append(Text(x, y, told, INK, 11.5, "middle", observed is not None))
+
+
+def _ends(canvas: Canvas, row: Rect, left: str, right: str, ink: str) -> None:
+    y = row.y + row.height / 2
+    canvas.texts.append(Text(row.x + 3, y, left, ink, 11.5))
+    canvas.texts.append(Text(row.x + row.width - 3, y, right, ink, 11.5, "end"))
+
+
+def _letters(row: Rect) -> int:
+    return round((row.width + 6 - BESIDE_LABEL) / LABEL_LETTER)
+
+
+def _tooltip(node: str, state: str, proba: float, was: float) -> str:
+    moved = f", was {was:.1%}" if abs(was - proba) >= 0.0005 else ""
+    return f"{node} = {state}: {proba:.1%}{moved}"
+
+
+def _percent(proba: float) -> str:
     """0% and 100% are kept for what is impossible and certain."""
-    if 1e-12 < share < 0.0005 or 0.9995 < share < 1 - 1e-12:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.1%}".replace("100.0", "100") if share > 1e-12 else "0%"
+    if 1e-12 < proba < 0.0005 or 0.9995 < proba < 1 - 1e-12:
+        return "<0.1%" if proba < 0.5 else ">99.9%"
+    return f"{proba:.1%}".replace("100.0", "100") if proba > 1e-12 else "0%"
 
 
 def _arrow(canvas: Canvas, curve: Curve, look: looks.Stroke, width: float) -> None:
@@ -191,17 +242,34 @@ def _arrow(canvas: Canvas, curve: Curve, look: looks.Stroke, width: float) -> No
         canvas.lines.append(Line(corners, look.colour))
 
 
-def _likeliest(beliefs: Beliefs, node: str, most: int = MAX_ROWS) -> list[int]:
+def _listed_states(beliefs: Beliefs, node: str) -> list[int]:
+    n_states = len(beliefs.states(node))
+    if isinstance(beliefs.variables[beliefs.positions[node]], Bins) and n_states > MAX_ROWS:
+        return []
+    return _likeliest(beliefs, node, MAX_LABELS if n_states <= MAX_LABELS else MAX_ROWS)
+
+
+def _likeliest(beliefs: Beliefs, node: str, most: int) -> list[int]:
+    """With a row to spare for the others, if there are any."""
     if beliefs.kind(node) != "discrete":
         return []
     order = np.argsort(-beliefs.array(node), kind="stable").tolist()
     return sorted(order if len(order) <= most else order[: most - 1])
 
 
+def _card_width(beliefs: Beliefs | None, node: str, rows: list[int]) -> float:
+    states = beliefs.states(node) if beliefs else ()
+    labels = [states[at] for at in rows] if rows else states
+    longest = max((len(str(label)) for label in labels), default=0)
+    wanted = max(TITLE_LETTER * len(str(node)) + 8, LABEL_LETTER * longest + BESIDE_LABEL)
+    return min(max(wanted, NARROWEST), WIDEST)
+
+
 def _height(beliefs: Beliefs | None, node: str, rows: list[int]) -> float:
     if not beliefs:
         return TITLE_HEIGHT
-    lines = len(rows) + (not rows or len(rows) < len(beliefs.states(node)))
+    n_states = len(beliefs.states(node))
+    lines = len(rows) + (len(rows) < n_states) if rows else MAX_ROWS if n_states else 1
     return TITLE_HEIGHT + ROW_HEIGHT * lines + 4
 
 

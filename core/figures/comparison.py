@@ -37,8 +37,8 @@ def leaderboard_figure(comparison: Comparison, highlight: str | None = None) -> 
         text=list(map(metric.show_interval, *ends)),
         hovertemplate=f"Overall: %{{x}}<br>{INTERVAL}: %{{text}}<extra></extra>",
     )
-    title = metric.title + ("" if metric.higher_is_better else ", lower is better")
-    title += f" (band: {INTERVAL}{'; dots: folds' if len(folds) > 1 else ''})"
+    title = metric.title + (" " if metric.higher_is_better else ", lower is better<br>")
+    title += f"(band: {INTERVAL}{'; dots: folds' if len(folds) > 1 else ''})"
     layout = _by_model(comparison, title, metric.percent, top=ROW_HEIGHT) | {"showlegend": False}
     _zoom_past_majority(layout, comparison, comparison.metric, np.vstack([folds, ends]))
     return go.Figure([each_fold, overall], layout)
@@ -113,9 +113,9 @@ def _zoom_past_majority(
     if not is_majority.any() or not np.isfinite(others).any():
         return
     low, high, baseline = np.nanmin(others), np.nanmax(others), board[metric].iloc[place]
-    spread, shown = max(float(high - low), 0.01), METRICS[metric].show(baseline)
-    if max(low - baseline, baseline - high) > 1.5 * spread:
-        layout["xaxis"]["range"] = [low - 0.15 * spread, high + 0.15 * spread]
+    span, shown = max(float(high - low), 0.01), METRICS[metric].show(baseline)
+    if max(low - baseline, baseline - high) > 1.5 * span:
+        layout["xaxis"]["range"] = [low - 0.15 * span, high + 0.15 * span]
         left = baseline < low
         note = {"text": f"← {shown}" if left else f"{shown} →", "x": 0 if left else 1}
         row = {"y": place, "xref": "paper", "showarrow": False}
@@ -128,7 +128,8 @@ def _dots(x: Any, y: Any, name: str, marker: dict[str, Any]) -> go.Scatter:
 
 
 def _by_model(comparison: Comparison, title: str, percent: bool, top: int) -> dict[str, Any]:
-    titles, bottom = [comparison.title(key) for key in comparison.leaderboard.index], 46
+    titles = [comparison.title(key) for key in comparison.leaderboard.index]
+    bottom = 46 + 17 * title.count("<br>")
     digits = {"tickformat": ".1~%", "hoverformat": ".1%"} if percent else {"hoverformat": ".3f"}
     heading = style.axis_title(title)
     return base_layout(

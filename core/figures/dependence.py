@@ -1,4 +1,4 @@
-"""Which columns tell most about the class, and which depend on each other."""
+"""Mutual information: of each column with the class, and between columns."""
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -31,7 +31,7 @@ def dependence_figure(dependence: pd.DataFrame) -> go.Figure:
     )
     axis = {"type": "category", "showgrid": False, "dtick": 1, "tickfont": {"size": 12}}
     layout = base_layout(
-        height=max(300, 150 + 17 * len(names)),
+        height=150 + len(names) * (28 if len(names) <= 15 else 17),
         xaxis=axis | {"tickangle": -45},
         yaxis=axis | {"autorange": "reversed"},
     )

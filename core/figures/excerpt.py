@@ -60,7 +60,7 @@ def excerpt(
     centre = target if focus is None else focus
     centre = max(graph, key=graph.degree) if centre is None else centre
     scope = set(graph) if focus is None else {focus, *nx.all_neighbors(graph, focus)}
-    worth = {
+    weights = {
         (a, b): data.get("frequency", 1) * data.get("strength", 1)
         for a, b, data in graph.edges(data=True)
         if a in scope and b in scope
@@ -70,38 +70,38 @@ def excerpt(
     unwanted = {*fixed, *idle_nodes(graph, target)}
     others = [node for node in graph if node in scope and node not in unwanted]
     most = MAX_NODES if len(others) <= MAX_NODES else FEW_NODES
-    ranked = _nearest_first(others, centre, worth)
+    ranked = _nearest_first(others, centre, weights)
     nodes = (
         fixed | {*ranked[: most if focus in (None, target) else MAX_NEIGHBOURS]} | scope & {keep}
     )
     checkpoint()
 
     free = is_free(graph, target)
-    learned = [arc for arc in worth if free or arc[0] != target]
+    learned = [arc for arc in weights if free or arc[0] != target]
     inside = [arc for arc in learned if nodes.issuperset(arc)]
-    inside.sort(key=lambda arc: (centre not in arc, -worth[arc]))
+    inside.sort(key=lambda arc: (centre not in arc, -weights[arc]))
     chosen = _within_budget(graph, inside, centre, len(nodes))
     drawn = {*chosen, *([] if free else ((target, node) for node in nodes))}
 
     part = nx.DiGraph()
     part.add_nodes_from(node for node in graph if node in nodes)
-    part.add_edges_from((*arc, graph.edges[arc]) for arc in worth if arc in drawn)
+    part.add_edges_from((*arc, graph.edges[arc]) for arc in weights if arc in drawn)
     return Excerpt(part, len(scope) - len(nodes), len(learned) - len(chosen))
 
 
 def _nearest_first(
-    nodes: list[Hashable], centre: Hashable, worth: dict[Edge, float]
+    nodes: list[Hashable], centre: Hashable, weights: dict[Edge, float]
 ) -> list[Hashable]:
     """By the number of arcs from the centre, then by the best arc that leads towards it."""
-    skeleton = nx.Graph(list(worth))
+    skeleton = nx.Graph(list(weights))
     skeleton.add_node(centre)
     steps = dict.fromkeys(nodes, len(skeleton)) | nx.shortest_path_length(skeleton, centre)
-    tie = dict.fromkeys(steps, 0.0)
-    for arc, value in worth.items():
+    best_arc = dict.fromkeys(steps, 0.0)
+    for arc, value in weights.items():
         near, far = sorted(arc, key=steps.__getitem__)
         if steps[near] < steps[far]:
-            tie[far] = max(tie[far], value)
-    return sorted(nodes, key=lambda node: (steps[node], -tie[node]))
+            best_arc[far] = max(best_arc[far], value)
+    return sorted(nodes, key=lambda node: (steps[node], -best_arc[node]))
 
 
 def _within_budget(

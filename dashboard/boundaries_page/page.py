@@ -15,7 +15,8 @@ ALONE = ""
 work = state.workspace()
 show.heading(
     "Where does the prediction change?",
-    "Each region has the colour of the class predicted there, deeper where the model is surer.",
+    "Decision boundaries: each region has the colour of the class predicted there, deeper where "
+    "the model is surer.",
 )
 with st.spinner("Preparing the table…"):
     data = work.cached(
@@ -74,15 +75,18 @@ def draw(key: str, held: dict[str, float | str | None] | None, side: str) -> Non
     with st.spinner("Drawing the boundary…"):
         found = work.cached(("boundary", key, x, y, repr(held)), compute)
     show.figure(boundary_figure(found, work.entry(key).title), f"boundary-{side}")
-    st.caption(found.summary)
+    told = found.summary
+    if (found.decided == found.decided.flat[0]).all():
+        told += " One class is predicted everywhere. Try other columns, or set costs on Compare."
+    st.caption(told)
 
 
 across, up, beside, kind = st.columns([3, 3, 3, 2])
 with across:
-    x = kept.pick("Across", "boundaries.x", names, format_func=show.brief(names, 32))
+    x = kept.pick("X axis", "boundaries.x", names, format_func=show.brief(names, 32))
 with up:
     rest = [name for name in names if name != x]
-    y = kept.pick("Up", "boundaries.y", rest, format_func=show.brief(names, 32))
+    y = kept.pick("Y axis", "boundaries.y", rest, format_func=show.brief(names, 32))
 with beside:
     rivals = [key for key in (*MODELS, *work.settings.variants) if key != work.active]
     titles = {key: work.entry(key).title for key in rivals} | {ALONE: "No other model"}

@@ -78,10 +78,13 @@ def _two_classes(
     slider = partial(st.slider, min_value=0.01, max_value=0.99, format="percent", help=note)
     level = min(max(round(threshold, 2), 0.01), 0.99)
     show.control(slider, f"Predict {name} above", level, set_threshold, key="threshold")
-    amount = partial(st.number_input, min_value=0.0, step=1.0, format="%.2f", width=140)
-    for title, cell in {"A miss costs": miss, "A false alarm costs": alarm}.items():
+    amount = partial(st.number_input, min_value=0.0, step=1.0, format="%.2f", width=160)
+    for title, cell, meaning in [
+        ("False negative cost", miss, f"A miss: a row of {name} that is not flagged."),
+        ("False positive cost", alarm, f"A false alarm: another row that is flagged as {name}."),
+    ]:
         set_cost = partial(_set_cost, work, comparison, key, cell)
-        show.control(amount, title, float(matrix[cell]), set_cost, key=title)
+        show.control(amount, title, float(matrix[cell]), set_cost, key=title, help=meaning)
 
 
 def _many_classes(work: Workspace, comparison: Comparison, key: str) -> None:

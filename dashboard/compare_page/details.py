@@ -82,7 +82,7 @@ TABS: dict[str, dict[str, View]] = {
         "By row": mistakes.rows,
         "By group": mistakes.groups,
     },
-    "Threshold": {"Threshold and costs": costs.draw, "Rare classes": balance.draw},
+    "Threshold and costs": {"Costs": costs.draw, "Rare classes": balance.draw},
     "Curves": {
         **{kind: partial(curves.draw, kind) for kind in curves.KINDS},
         "Learning": curves.learning,

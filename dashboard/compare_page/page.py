@@ -4,7 +4,7 @@ import streamlit as st
 
 from bayeslens.dashboard.compare_page import details, leaderboard, testing
 from bayeslens.dashboard.crisis_page import panel as crisis_panel
-from bayeslens.dashboard.data_page.overview import grave_warnings
+from bayeslens.dashboard.data_page.overview import severe_warnings
 from bayeslens.dashboard.session import state
 from bayeslens.dashboard.widgets import show
 from bayeslens.reading.wording import quoted
@@ -38,4 +38,4 @@ with st.container():
 details.draw(work, comparison)
 
 with cautions:  # last, so that the leaderboard does not wait for the checks
-    grave_warnings(work)
+    severe_warnings(work)

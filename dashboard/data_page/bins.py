@@ -45,10 +45,10 @@ def draw(work: Workspace) -> None:
 
     left, right = st.columns(2, gap="medium")
     with left:
-        spread = work.cached(
+        distribution = work.cached(
             ("distribution", found, name), lambda: found.distribution(name), models=False
         )
-        show.figure(distribution_figure(spread), "distribution-by-class")
+        show.figure(distribution_figure(distribution), "distribution-by-class")
     with right:
         show.figure(rates_figure(found.counts(name)), "class-rates")
     frame, config = _flat(found.bins(name), "Bin" if field.role == "number" else "Label")
@@ -62,7 +62,7 @@ def _own_cuts(work: Workspace, name: str, in_force: tuple[float, ...]) -> None:
 
     show.control(
         st.text_input,
-        "Your own cut points",
+        "Cut points",
         write_cuts(work.settings.choice(name).cuts or ()),
         cut,
         key="own-cuts",
@@ -75,7 +75,7 @@ def _own_cuts(work: Workspace, name: str, in_force: tuple[float, ...]) -> None:
 def _flat(bins: pd.DataFrame, kind: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     """With two classes, one weight of evidence is enough: the other is its negative."""
     frame = {kind: bins.index, "Rows": bins["rows"].to_numpy()}
-    config: dict[str, Any] = {"Rows": st.column_config.NumberColumn(format="localized")}
+    config: dict[str, Any] = {"Rows": st.column_config.NumberColumn(format="%,.0f")}
     weights = bins["woe"].iloc[:, 1:] if bins["woe"].shape[1] == 2 else bins["woe"]
     for label, rates in bins["rate"].items():
         frame[title := f"Share of {label_text(label)}"] = 100 * rates.to_numpy()

@@ -20,7 +20,7 @@ from .surveying import survey, survey_if_possible, weigh
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 200
 NOTES_SHOWN = 2
-GRAVE = ("giveaway", "duplicates", "marker", "count", "weight")
+SEVERE = ("giveaway", "duplicates", "marker", "count", "weight")
 OPEN_TAB = "data.tab"
 Number = st.column_config.NumberColumn
 
@@ -60,12 +60,12 @@ def advice(work: Workspace) -> None:
         st.caption(show.literal(" ".join(notes[:NOTES_SHOWN]) + more))
 
 
-def grave_warnings(work: Workspace) -> None:
+def severe_warnings(work: Workspace) -> None:
     """For the leaderboard: whatever makes its scores mislead."""
     if target.should_cut(work):
         target.offer(work)
     for finding in survey(work).warnings:
-        if finding.kind in GRAVE:
+        if finding.kind in SEVERE:
             _warn(work, finding)
 
 
@@ -92,7 +92,7 @@ def _warn(work: Workspace, finding: Finding) -> None:
     }
     label, action = offers.get(finding.kind, (leaving, leave_out))
     message, offer = st.columns([4, 1], vertical_alignment="center")
-    if finding.kind in GRAVE:
+    if finding.kind in SEVERE:
         message.warning(show.literal(finding.message), icon=":material/warning:")
     else:
         message.info(show.literal(finding.message), icon=":material/info:")

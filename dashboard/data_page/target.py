@@ -124,7 +124,7 @@ def _cut_controls(work: Workspace, place: str) -> None:
         show.control(pills, label, None, lambda groups: cut(quantile_cuts(column, groups)), key=key)
         show.control(
             st.text_input,
-            "Or at your own thresholds",
+            "Or at these cut points",
             write_cuts(cuts or ()),
             lambda text: cut(parse_cuts(text, work.table().options.decimal)),
             key=f"class-cuts-{place}",

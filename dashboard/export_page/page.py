@@ -42,6 +42,7 @@ def report() -> None:
     comparison, status = work.compare()
     if used and used.network:
         progress.follow(status)
+        st.caption("It shows the network that has a class. Network has the figure of this one.")
     parts = work.table(), survey(work).warnings, report_groups(work)
     make = partial(report_html, comparison, work.active, *parts)
     name = f"{stem(work.source.name)}.report.html"

@@ -38,7 +38,7 @@ else:
     with score:  # last, so that the picture does not wait for the test
         told, name = st.container(), f"**{show.literal(used.file)}.**"
         if used.is_saved or used.network:
-            told.markdown(f"{name} It has no test here.")
+            told.markdown(f"{name} Only a model trained here, with a class, is tested.")
         else:
             comparison, status = work.compare([(work.active, work.estimator())], "home", 0.5)
             with told:

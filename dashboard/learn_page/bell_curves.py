@@ -22,7 +22,7 @@ HEIGHT = 340
 
 def draw() -> stage.Scene:
     stage.idea(
-        "Numbers: a bell curve for each class",
+        "Gaussian naive Bayes: a bell curve for each class",
         "An exact number rarely comes twice, so counting fails. Give each class a bell curve "
         "(mean ± standard deviation), and let the curve's **density at the number** be the "
         "factor. Or cut the numbers into bins, and count those.",
@@ -58,7 +58,8 @@ def draw() -> stage.Scene:
     rows = len(boundary.points)
     shape = "Bell curves bend it" if key == "gnb" else "Bins can only make boxes"
     stage.finding(
-        f"Slide the cross. The **boundary** is where the two largest products tie. {shape}, and "
-        f"{round(boundary.agreement * rows)} of the {rows} training points lie on their own side."
+        f"Slide the cross. The **decision boundary** is where the two largest products tie. "
+        f"{shape}, and {round(boundary.agreement * rows)} of the {rows} training points lie on "
+        "their own side."
     )
     return scene

@@ -60,17 +60,18 @@ def draw() -> stage.Scene:
 
 def _edit(original: dict[tuple[str, str], int]) -> dict[tuple[str, ...], int]:
     st.markdown("**1. Count the days: did the price rise?**")
-    widths, counts = [7, 10, 10], dict[tuple[str, ...], int]()
-    for place, label in zip(st.columns(widths, gap="xsmall")[1:], CLASSES, strict=True):
+    row = partial(st.columns, [7, 10, 10], gap="xsmall", wrap=False)
+    counts: dict[tuple[str, ...], int] = {}
+    for place, label in zip(row()[1:], CLASSES, strict=True):
         place.markdown(f"**{label}**", text_alignment="center")
     for name, sky in SKIES.items():
-        title, *places = st.columns(widths, gap="xsmall", vertical_alignment="center")
+        title, *places = row(vertical_alignment="center")
         title.markdown(name)
         for place, label in zip(places, CLASSES, strict=True):
             key, start = f"{name}-{label}".lower().replace(" ", "-"), int(original[sky, label])
             field = partial(place.number_input, label_visibility="collapsed", **stage.LINKED)
             counts[sky, label] = field(f"{name}, {label}", 0, 999, start, key=key)
-    title, *places = st.columns(widths, gap="xsmall")
+    title, *places = row()
     title.markdown("All days")
     for place, label in zip(places, CLASSES, strict=True):
         days = sum(counts[sky, label] for sky in SKIES.values())

@@ -10,7 +10,6 @@ import streamlit as st
 from bayeslens.errors import InputError
 from bayeslens.figures import beliefs as cards
 from bayeslens.figures.layout import Arc
-from bayeslens.learning.equivalence import compare_networks
 from bayeslens.model.separation import independence_sentence, open_path, path_arcs
 from bayeslens.sample_data import NETWORKS
 from bayeslens.settings import Settings
@@ -65,8 +64,8 @@ def explaining_away() -> NetworkScene:
     stage.idea(
         "Explaining away, and d-separation",
         "Two nodes are **d-separated**, and so independent, if every path between them is blocked. "
-        "Observing a node blocks a path through it, except where two arrows meet head to head: "
-        "that path is blocked until the node is observed.",
+        "Observing a node blocks a path through it, except at a **collider**, where two arrows "
+        "meet head to head: that path is blocked until the node, or one below it, is observed.",
     )
     used, evidence = _sample("sprinkler"), _evidence("sprinkler")
     graph = used.subject.graph_
@@ -97,8 +96,8 @@ def learning_back() -> stage.Scene:
     scene = _learned(rows)
     used, truth = in_use.current(scene.work), _sample("asia").subject.graph_
     assert used
-    marked, found = Marked(used), compare_networks(used.subject.graph_, truth)
-    marked.lay_over(truth, "asia")
+    marked = Marked(used)
+    found = marked.compare_with(truth, "asia")
     nx.set_edge_attributes(marked.graph, dict.fromkeys(truth.edges, 1), "precedence")
     plans = {
         "Learned": cards.plan(marked.graph, None, None, width_by="", screen=(560, 250)),

@@ -15,9 +15,9 @@ PARENTS = range(7)
 
 def draw() -> stage.Scene:
     screens = {
-        "Folds": ("Honest testing: hide some rows", _folds),
-        "Overfitting": ("Honest testing: learning by heart", _overfitting),
-        "Choosing k": ("Honest testing: no peeking", _neighbours),
+        "Folds": ("Cross-validation: hide some rows", _folds),
+        "Overfitting": ("Overfitting: learning by heart", _overfitting),
+        "Choosing k": ("Model selection: no peeking", _neighbours),
     }
     return stage.parts("test", screens)
 

@@ -6,7 +6,7 @@ import networkx as nx
 
 from bayeslens.figures.excerpt import idle_nodes
 from bayeslens.figures.layout import Arc
-from bayeslens.learning.equivalence import compare_networks, essential_graph
+from bayeslens.learning.equivalence import NetworkDifference, compare_networks, essential_graph
 
 from ..session.values import ModelInUse
 
@@ -23,12 +23,14 @@ class Marked:
         self.width_by = "frequency" if varies else "strength"
         self.key: tuple[object, ...] = ()  # names how `graph` differs from the model's
 
-    def lay_over(self, truth: nx.DiGraph, name: object) -> None:
+    def compare_with(self, truth: nx.DiGraph, name: object) -> NetworkDifference:
+        """Marks the arcs that are missing, extra or reversed."""
         found, self.graph = compare_networks(self.graph, truth), self.graph.copy()
         self.graph.add_edges_from(arc for arc in found.missing if set(arc) <= set(self.graph))
         for mark in ("missing", "extra", "reversed"):
             nx.set_edge_attributes(self.graph, dict.fromkeys(getattr(found, mark), mark), "mark")
         self.key += (name,)
+        return found
 
 
 def _marked(used: ModelInUse, idle: list[Hashable]) -> nx.DiGraph:

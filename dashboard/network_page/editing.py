@@ -7,6 +7,7 @@ import streamlit as st
 
 from bayeslens.arc_edits import Edit, check_edits, edited, effect
 
+from ..session import state
 from ..session.state import Notice, Slot
 from ..session.values import ModelInUse
 from ..session.workspace import Workspace
@@ -30,9 +31,21 @@ def button(work: Workspace, used: ModelInUse) -> None:
         title, tab = kept.tabs("network.editor", ["One arc", "Tiers"])
         with tab:
             (_tiers if title == "Tiers" else _editor)(work, used)
-        if work.active == "free" and work.settings.target:
-            note = "The class column is then a node like any other, and numbers get quantile bins."
-            kept.value(st.toggle, "Learn with no class", in_use.NO_CLASS, False, help=note)
+
+
+def class_toggle(work: Workspace, used: ModelInUse) -> None:
+    def switch(on: bool) -> None:
+        with work.transaction():
+            if on:
+                work.activate("free")
+            state.view().set(in_use.NO_CLASS, on or None)
+
+    if not used.is_saved and work.settings.target:
+        note = (
+            "Learns a free network of all the columns, with none singled out for prediction. "
+            "Numbers get quantile bins."
+        )
+        show.control(st.toggle, "No class", not used.has_class, switch, key="no-class", help=note)
 
 
 def outcome(work: Workspace, used: ModelInUse) -> None:

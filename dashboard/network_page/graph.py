@@ -11,6 +11,7 @@ from bayeslens.errors import InputError
 from bayeslens.figures import beliefs as cards
 from bayeslens.figures.network import network_figure
 from bayeslens.formats.writing import stem
+from bayeslens.inspection.explanation import percent
 from bayeslens.reading.wording import counted, listed
 
 from ..predict_page.case import Case
@@ -20,8 +21,10 @@ from ..session.values import ModelInUse
 from ..widgets import kept, live, show
 from .arcs import Marked, by_frequency
 
-WAYS = BELIEFS, STRUCTURE = "Beliefs", "Structure"
+BELIEFS = "Beliefs"
+WAYS = BELIEFS, "Structure"
 OBSERVATIONS_NAMED = 4
+NOT_CAUSE = "An arrow shows dependence, not cause."
 NODE_CHOSEN = Slot[bool]("node chosen")  # set for the run after a choice
 _CHART = Slot[Any]("network")
 
@@ -48,7 +51,7 @@ def summary(used: ModelInUse) -> str:
     among = f", over {networks} networks" if networks > 1 else ""
     return (
         f"{title} learned {counted(len(arcs), 'arc')} between columns{among}. "
-        f"The strongest is {' → '.join(arcs[0])}."
+        f"{'The strongest' if arcs[1:] else 'It'} is {' → '.join(arcs[0])}."
     )
 
 
@@ -56,8 +59,8 @@ def _first_node(used: ModelInUse, graph: nx.DiGraph) -> str:
     """One that matters, and whose table has a learned parent but is still small enough to read."""
     if used.network:
         return str(used.target or max(graph, key=graph.degree))
-    model, ties = used.model, dict(graph.succ[used.target])
-    names = sorted(ties, key=lambda name: -ties[name]["strength"])
+    model, from_class = used.model, dict(graph.succ[used.target])
+    names = sorted(from_class, key=lambda name: -from_class[name]["strength"])
     for name in names[:60] if len(model.model_.networks) == 1 else ():
         if graph.in_degree(name) > 1:
             rows, states = model.node(name).values.shape
@@ -103,7 +106,8 @@ def draw(case: Case, marked: Marked, picker: DeltaGenerator, is_live: bool) -> s
         above.markdown(show.literal(told))
     width = "is in more networks" if marked.width_by == "frequency" else "is a stronger dependence"
     notes.append(f"Click a node's name for its table. A thicker arc {width}.")
-    notes += [] if used.is_saved and used.network else ["No arc is a claim of cause."]
+    if not (used.is_saved and used.network) and (case.evidence or not is_live):
+        notes.append(NOT_CAUSE)
     if left_out := [*used.model.unused_, *marked.idle]:
         notes.append(f"Not used: {listed(left_out)}.")
     st.caption(show.literal(" ".join(notes + used.model.notes_)))
@@ -135,9 +139,12 @@ def beliefs(
     """The live picture, with what is observed written into `above`. Gives its notes."""
     used, evidence = case.used, case.evidence
     with above:
-        st.markdown(show.literal(_observed(case)), width="stretch")
+        st.markdown(show.literal(_observed(case)) + _posterior(case), width="stretch")
         if evidence:
-            st.button("Clear all", on_click=case.clear, icon=":material/close:", type="tertiary")
+            icon = ":material/close:"
+            st.button(
+                "Clear all", "clear-evidence", on_click=case.clear, icon=icon, type="tertiary"
+            )
     try:
         plan, notes = _plan(used, marked, focus, selected), used.beliefs(evidence).notes
     except InputError as error:
@@ -146,22 +153,33 @@ def beliefs(
         return []
     chosen = selected if state.view().get("network.node") else None
     live.draw(used, plan, evidence, case.observe, "beliefs", choose, chosen, marked.lit)
-    return list(notes)
+    return [*notes, *(["An amber mark shows where a bar stood before."] if evidence else [])]
 
 
 def _observed(case: Case) -> str:
     if not (evidence := case.evidence):
-        return "Click any bar to observe that state, and the others follow. Click again to clear."
+        is_file = case.used.is_saved and case.used.network
+        more = "Click again to clear." if is_file else NOT_CAUSE
+        return f"Click any bar to observe that state, and the others follow. {more}"
     if case.row is not None:
         return f"Observed, as on Predict: {case.describe(case.used.model.schema_.target)}"
-    texts = [f"{name} = {_text(evidence[name])}" for name in list(evidence)[:OBSERVATIONS_NAMED]]
+    texts = [f"{name} = {case.text(name)}" for name in list(evidence)[:OBSERVATIONS_NAMED]]
     more = len(evidence) - len(texts)
-    told = f"Observed: {', '.join(texts)}{f' and {more:,} more' if more else ''}."
-    return f"{told} An amber mark shows where a bar stood before."
+    return f"Observed: {', '.join(texts)}{f' and {more:,} more' if more else ''}."
 
 
-def _text(value: float | str | None) -> str:
-    return "blank" if value is None else value[:30] if isinstance(value, str) else f"{value:g}"
+def _posterior(case: Case) -> str:
+    """Of the class that gained most, in Markdown. In a tall network its node is out of sight."""
+    used, target = case.used, case.used.target
+    if not case.evidence or target is None or target in case.evidence:
+        return ""
+    try:
+        now, prior = used.beliefs(case.evidence)[target], used.beliefs({})[target]
+    except InputError:
+        return ""
+    label = (now - prior).idxmax()
+    told = show.literal(f"{target} = {label}: {percent(now[label])}")
+    return f" **{told}**, from {show.literal(percent(prior[label]))}."
 
 
 def _structure(

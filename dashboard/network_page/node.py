@@ -60,9 +60,9 @@ def draw(case: Case, name: str, picker: DeltaGenerator, is_live: bool) -> None:
         numeric = [parent for parent in table.parents if parent != model.schema_.target]
         _gaussian(table, [model.node(parent, member) for parent in numeric])
     else:
-        show.figure(node_figure(table), "telling-words")
+        show.figure(node_figure(table), "top-words")
         ratio = {"times as likely": st.column_config.NumberColumn(format="%.1f")}
-        show.table(top_words(table), "telling-words", hide_index=True, column_config=ratio)
+        show.table(top_words(table), "top-words", hide_index=True, column_config=ratio)
 
 
 def _all_states(case: Case, name: str) -> None:

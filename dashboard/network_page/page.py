@@ -9,12 +9,16 @@ from bayeslens.dashboard.widgets import in_use, kept, show
 from bayeslens.figures.geometry import WIDTH
 from bayeslens.model.points import is_additive
 
-# The panes stack unless both fit. Beside a tall network, the table stays in sight.
+# The panes stack unless both fit. Beside a tall network, the table and what is observed
+# stay in sight.
 st.html(f"""<style>
 .stColumn:has(.st-key-network) {{ min-width: min({WIDTH}px, 100%); }}
 .stColumn:has(.st-key-node-pane) {{
   min-width: min(max(380px, var(--table-width, 0px)), 100%);
   align-self: start; position: sticky; top: 4rem;
+}}
+[data-testid="stLayoutWrapper"]:has(> * > .st-key-clear-evidence) {{
+  position: sticky; top: 3.5rem; z-index: 2; background: Canvas;
 }}
 </style>""")
 
@@ -45,7 +49,8 @@ def network(is_live: bool) -> None:
 
 work = state.workspace()
 top = st.container(horizontal=True, vertical_alignment="center")
-with top:
+title = top.container().empty()
+with title:
     show.heading("What depends on what?")
 
 if not (used := in_use.current(work)):
@@ -58,8 +63,11 @@ else:
             ([POINTS, *ways], "network.way of a card") if is_card else ([*ways, POINTS], name)
         )
     with top:
+        editing.class_toggle(work, used)
         way = kept.switch("View", name, ways, False, label_visibility="collapsed")
     if way == POINTS:
+        with title:
+            show.heading("How many points does each value add?")
         points.draw(work, case)
     else:
         network(way == graph.BELIEFS)

@@ -23,13 +23,13 @@ from ..widgets import kept, progress, show
 SCORECARD = "scorecard"
 DIRECTIONS = {
     None: "As the data show",
-    "increasing": "Rises",
-    "decreasing": "Falls",
-    "none": "May bend",
+    "increasing": "Increasing",
+    "decreasing": "Decreasing",
+    "none": "Unconstrained",
 }
 _SCALE = {
     "base_score": ("Base score", "The score at even odds.", None),
-    "points_to_double": ("Points to double the odds", "Often called PDO.", 1e-6),
+    "points_to_double": ("PDO", "Points to double the odds.", 1e-6),
 }
 
 
@@ -127,14 +127,13 @@ def _shape(work: Workspace, used: ModelInUse, label: str) -> None:
     model = used.model.model_
     fields = [model.schema.fields[family.node] for family in model.networks[0].families]
     numbers = [item.source for item in fields if item.role == "number"][:30]
-    with st.popover("Directions", disabled=not numbers or len(model.classes) > 2):
+    if not numbers or len(model.classes) > 2:
+        return
+    with st.popover("Monotone constraints"):
         st.caption(show.literal(f"What the probability of {quoted(label)} does as a number grows."))
         for name in numbers:
-            now, options = (
-                DIRECTIONS[work.settings.choice(name).monotone],
-                list(DIRECTIONS.values()),
-            )
-            pick = partial(st.selectbox, options=options)
+            now = DIRECTIONS[work.settings.choice(name).monotone]
+            pick = partial(st.selectbox, options=list(DIRECTIONS.values()))
             show.control(
                 pick, show.literal(name), now, partial(direct, name), key=f"direction-{name}"
             )

@@ -10,7 +10,6 @@ import streamlit as st
 from bayeslens.estimators.classifiers import AODE, NaiveBayes, Scorecard
 from bayeslens.figures.answers import importance_figure
 from bayeslens.formats.writing import stem
-from bayeslens.learning.equivalence import compare_networks
 from bayeslens.model.separation import independence_sentence, open_path, path_arcs
 from bayeslens.reading.wording import counted, listed
 from bayeslens.sample_data import NETWORKS
@@ -27,7 +26,8 @@ from . import stability
 from .arcs import Marked
 
 TOOL, KNOWN = "network.tool", "network.known"
-INDEPENDENCE, IMPORTANCE, STABILITY = "Independence", "Column importance", "Arc stability"
+INDEPENDENCE = "Independence (d-separation)"
+IMPORTANCE, STABILITY = "Column importance", "Arc stability"
 OVERLAY, SAMPLE = "Compare with a known network", "Sample rows"
 MOST_ROWS, MOST_CELLS = 1_000_000, 20_000_000
 _UPLOADER, _REFUSAL = Uploader("known-network"), Notice("refused network")
@@ -91,12 +91,12 @@ def _independence(work: Workspace, case: Case, marked: Marked) -> None:
 
 def _importance(work: Workspace, case: Case, marked: Marked) -> None:
     importance = case.used.model.importance_
-    show.figure(importance_figure(importance), "columns-that-matter")
+    show.figure(importance_figure(importance), "column-importance")
     st.caption(
         "Measured on rows simulated like the training rows, with each row's columns revealed in a "
         "random order. Columns that say the same thing share the credit."
     )
-    show.download(importance.to_frame(), "columns-that-matter", index=True)
+    show.download(importance.to_frame(), "column-importance", index=True)
 
 
 def _stability(work: Workspace, case: Case, marked: Marked) -> None:
@@ -128,9 +128,7 @@ def _overlay(work: Workspace, case: Case, marked: Marked) -> None:
         told = st.container()
     show.notice(_REFUSAL)
     if key:
-        truth = models.network(work, known[key]).graph_
-        found = compare_networks(marked.graph, truth)
-        marked.lay_over(truth, key)
+        found = marked.compare_with(models.network(work, known[key]).graph_, key)
         lone = f" In only one of the two: {listed(found.unshared)}." if found.unshared else ""
         told.markdown(show.literal(found.sentence + lone))
 

@@ -89,7 +89,7 @@ def _why(used: ModelInUse, explanation: Explanation) -> None:
     if not explanation.columns:
         show.figure(proba_figure(explanation.probabilities), "probabilities")
         st.caption(
-            "Nothing is known yet, so these are the classes' shares. Set a column on the left."
+            "Nothing is known yet, so these are the prior probabilities. Set a column on the left."
         )
         return
     st.markdown(show.literal(" ".join(explanation.sentences(label, most=2)[1:])))

@@ -16,6 +16,7 @@ from bayeslens.data.labels import label_text
 from bayeslens.errors import InputError
 from bayeslens.inspection.case import Question, by_column, questions
 from bayeslens.inspection.explanation import example_row
+from bayeslens.reading.clock import clock_text
 from bayeslens.reading.wording import quoted
 
 from ..session import state
@@ -42,7 +43,8 @@ class Case:
         self.row = row if table and row is not None and row < len(table.frame) else None
         self.values: dict[str, Any] = {}
         given, model = self.choice.values, used.model.model_
-        for name, question in used.cached("columns", lambda: by_column(model)).items():
+        self._columns = used.cached("columns", lambda: by_column(model))
+        for name, question in self._columns.items():
             if name in given and self._fits(question, given[name]):
                 self.values[name] = given[name]
             elif table and self.row is not None and name not in self.choice.cleared:
@@ -92,6 +94,13 @@ class Case:
         known = "blank" if pd.isna(truth) else quoted(label_text(truth))
         changed = ", with your changes" if self.choice.values or self.choice.cleared else ""
         return f"Row {self.row + 1:,}{changed}. Its true value is {known}."
+
+    def text(self, name: str) -> str:
+        """What is observed of a node, in brief."""
+        value = self.evidence[name]
+        if value is None or isinstance(value, str):
+            return "blank" if value is None else value[:30]
+        return clock_text(value, 3) if self._columns[name].clock else f"{value:g}"
 
     def put(self, name: str, value: float | str | None) -> None:
         cleared = [other for other in self.choice.cleared if other != name]

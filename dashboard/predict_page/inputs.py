@@ -4,11 +4,16 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from bayeslens.data.labels import BLANK_LABEL
+from bayeslens.errors import InputError
 from bayeslens.inspection.case import Question
+from bayeslens.reading.clock import as_hours, clock_text
 from bayeslens.reading.ticks import ticked
+from bayeslens.reading.wording import quoted
 
 from ..widgets import kept, show
 from .case import Case
@@ -33,6 +38,15 @@ def draw(case: Case) -> None:
             title = show.brief(rest)
             for name in kept.picks("More columns", "predict.more", list(rest), format_func=title):
                 _field(rest[name], case)
+
+
+def _hours(text: str) -> float | None:
+    if not text.strip():
+        return None
+    hours = float(as_hours(pd.Series([text]), "h:mm")[0])
+    if not np.isfinite(hours):
+        raise InputError(f"{quoted(text)} is not a time. Type one such as 07:30 or 1:02:10.")
+    return hours
 
 
 def _field(question: Question, case: Case) -> None:
@@ -75,11 +89,15 @@ def _field(question: Question, case: Case) -> None:
         if isinstance(value, str):  # a bin that was clicked on Network
             hint, value = value, None
         elif question.middle is not None and not is_blank:
-            hint += f" (often near {float(f'{question.middle:.2g}'):g})"
-        step = 1.0 if abs(question.middle or 0) >= 5 else 0.1
-        unit = "In hours: 7.5 is 07:30." if question.clock else None
-        number = partial(st.number_input, value=None, help=unit)
-        control(number, value=value, step=step, format="%0.12g", placeholder=hint)
+            usual = float(f"{question.middle:.2g}")
+            hint += f" (often near {clock_text(usual) if question.clock else f'{usual:g}'})"
+        if question.clock:
+            typed = "" if value is None else case.text(name)
+            control(st.text_input, value=typed, apply=lambda t: put(_hours(t)), placeholder=hint)
+        else:
+            step = 1.0 if abs(question.middle or 0) >= 5 else 0.1
+            number = partial(st.number_input, value=None)
+            control(number, value=value, step=step, format="%0.12g", placeholder=hint)
     if question.takes_blank:
         note = "This column had blanks in training, so a blank says something."
         checkbox = partial(show.control, st.checkbox, key=f"blank-{name}", help=note)

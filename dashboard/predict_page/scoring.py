@@ -93,8 +93,8 @@ def _show(name: str, scored: Scored, content: bytes, ending: str) -> None:
         st.warning("  \n".join(warnings[:WARNINGS_SHOWN]), icon=":material/warning:")
         if rest := warnings[WARNINGS_SHOWN:]:
             st.expander(counted(len(rest), "more warning")).markdown("  \n".join(rest))
-    marked = ["How it did"] if scored.marks else []
-    rows, *performance, drift = st.tabs(["Rows", *marked, "Drift"])
+    tested = ["Performance"] if scored.marks else []
+    rows, *performance, drift = st.tabs(["Rows", *tested, "Drift"])
     with rows:
         preview, percent = scored.preview, st.column_config.NumberColumn(format="percent")
         first = dict.fromkeys([preview.columns[0], *scored.added, *preview.columns])
@@ -117,8 +117,8 @@ def _show(name: str, scored: Scored, content: bytes, ending: str) -> None:
     with drift:
         st.caption(
             "How far each column's values have moved since training. A column has drifted if its "
-            f"population stability index is {NOTABLE_PSI} or more, and beyond chance."
+            f"population stability index (PSI) is {NOTABLE_PSI} or more, and beyond chance."
         )
-        index = st.column_config.NumberColumn("stability index", format="%.3f")
+        index = st.column_config.NumberColumn("PSI", format="%.3f")
         formats = {"psi": index, "in training": percent, "in this file": percent}
         show.table(scored.drift, "drift", column_config=formats)

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from bayeslens.catalogue import entry_of
 from bayeslens.errors import InputError
-from bayeslens.estimators.saved import from_json
 from bayeslens.networks import BayesianNetwork, read_network
 from bayeslens.sample_data import NETWORKS
 from bayeslens.settings import Settings
@@ -41,8 +40,7 @@ def in_use(work: Workspace, opened: Opened) -> ModelInUse:
     source = opened.source
 
     def saved() -> ModelInUse:
-        assert isinstance(source.content, bytes)
-        entry = entry_of(model := from_json(source.content, source.name))
+        entry = entry_of(model := work.saved_model(source))
         title, settings = entry.title if entry else "The network", model.get_params()
         return ModelInUse(model, title, source.name, is_saved=True, searched_with=settings)
 

@@ -25,7 +25,7 @@ class View:
         work, settings = self.work, self.opened.settings
         view = {key: old for key, old in (settings.view | {name: value}).items() if old is not None}
         changed = replace(self.opened, settings=settings.model_copy(update={"view": view}))
-        with work.transaction(is_step):
+        with work.transaction(is_step, view_only=True):
             if self.of_model:
                 work.chosen = work.chosen.with_model(changed)
             else:

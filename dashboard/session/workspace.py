@@ -24,6 +24,7 @@ from bayeslens import analysis
 from bayeslens.catalogue import MODELS, Entry
 from bayeslens.errors import InputError
 from bayeslens.estimators.base import Classifier
+from bayeslens.estimators.methods import BayesMethods
 from bayeslens.estimators.saved import from_json
 from bayeslens.evaluation.compare import Models, named_models
 from bayeslens.evaluation.comparison import Comparison
@@ -88,8 +89,9 @@ class Workspace:
         return analysis.entry(self.settings, key or self.active)
 
     @contextmanager
-    def transaction(self, is_step: bool = True) -> Iterator[None]:
-        """Several changes as one step. An error takes them back, and costs no result."""
+    def transaction(self, is_step: bool = True, *, view_only: bool = False) -> Iterator[None]:
+        """Several changes as one step. An error takes them back, and costs no result. A change of
+        the view alone leaves nothing to free."""
         with self.lock:
             before, self._depth = self.chosen, self._depth + 1
             try:
@@ -99,7 +101,7 @@ class Workspace:
                 raise
             finally:
                 self._depth -= 1
-                if not self._depth:
+                if not (self._depth or view_only):
                     self._release(before)
             if is_step and not self._depth and self.chosen != before:
                 self.history.record(before, self.chosen)
@@ -195,6 +197,11 @@ class Workspace:
         """Those of the leaderboard."""
         return analysis.leaderboard(self.table(), self.settings, self.experiment())
 
+    def saved_model(self, source: Source) -> BayesMethods:
+        assert isinstance(source.content, bytes)
+        parse = partial(from_json, source.content, source.name)
+        return self.visit.results.get((source, "parsed"), parse)
+
     def saved_entries(self) -> dict[str, tuple[Any, list[str]]]:
         """The saved models on the leaderboard, with notes. One that cannot be tested is None."""
         wanted = self.settings.view.get(SAVED)
@@ -207,9 +214,8 @@ class Workspace:
         return entries
 
     def _saved_entry(self, source: Source, name: str) -> tuple[Any, list[str]]:
-        assert isinstance(source.content, bytes)
         try:
-            return analysis.saved_entry(self.experiment(), from_json(source.content, name), name)
+            return analysis.saved_entry(self.experiment(), self.saved_model(source), name)
         except InputError as error:
             return None, [str(error)]
 

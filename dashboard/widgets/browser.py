@@ -53,6 +53,10 @@ _PICTURE = """export default ({data, parentElement, setStateValue}) => {
     (again ?? buttons()[0])?.setAttribute("tabindex", 0);
     again?.focus({preventScroll: true});
   }
+  const hint = parentElement.querySelector(".hint");
+  frame.watcher?.disconnect();
+  frame.watcher = new ResizeObserver(() => hint.hidden = frame.scrollWidth < frame.clientWidth + 4);
+  frame.watcher.observe(frame);
   frame.onclick = ({target}) => {
     if (target.dataset.action) setStateValue("clicked", `${Date.now()}:${target.dataset.action}`);
   };
@@ -68,7 +72,10 @@ _PICTURE = """export default ({data, parentElement, setStateValue}) => {
     event.preventDefault();
   };
 }"""
+_PICTURE_HTML = """<div class="hint" hidden>Scroll sideways for the rest →</div>
+<div class="frame"></div>"""
 _PICTURE_STYLE = """.frame { overflow: auto hidden; }
+.hint { font-size: .875rem; opacity: .7; text-align: right; }
 svg { display: block; width: 100%; height: auto; margin: auto; }
 [data-action] { fill: transparent; cursor: pointer; }
 [data-action]:hover { fill: rgba(61, 112, 230, .18); }
@@ -109,7 +116,7 @@ def picture(canvas: Canvas, key: str, on_click: Callable[[str], None], zoom: flo
             on_click(str(action).partition(":")[2])
 
     mount = st.components.v2.component(
-        "picture", html='<div class="frame"></div>', css=_PICTURE_STYLE, js=_PICTURE
+        "picture", html=_PICTURE_HTML, css=_PICTURE_STYLE, js=_PICTURE
     )
     mount(
         key=key, data={"svg": canvas.svg(interactive=True), "zoom": zoom}, on_clicked_change=clicked

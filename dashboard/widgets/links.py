@@ -67,8 +67,8 @@ def offer(work: Workspace, page: str) -> None:
         if parts := query(work, page, state.view().of_model):
             st.caption("This link opens the same page and sample, with all that is chosen here.")
             link = f"{st.context.url or ''}?{urlencode(parts)}"
-            st.code(link, None, wrap_lines=True, width=420, height=110)
             browser.copy_button("Copy the link", link, "copy-link")
+            st.code(link, None, wrap_lines=True, width=420, height=110)
         else:
             st.caption("Only samples have links. An upload never goes into an address.")
 

@@ -46,13 +46,16 @@ def take_upload(work: Workspace, page: str) -> None:
     (place, file), *older = held
     for other, _ in older:
         other.reset()
-    kind = None
-    if _TRIED.get() != file.file_id:
+    kind, is_new = None, _TRIED.get() != file.file_id
+    if is_new:
         session.refused_upload = None
         kind = _open(work, file.name, file.getvalue())
         _TRIED.set(file.file_id)
     if (refused := session.refused_upload) and refused.in_view == work.source:
-        _second_try(work, refused)
+        with st.container(key="refusal"):
+            _second_try(work, refused)
+            if is_new:  # the page may be scrolled down
+                show.reveal("refusal", 100)
         return
     session.refused_upload = None
     place.reset()

@@ -21,6 +21,7 @@ from bayeslens.errors import InputError
 from bayeslens.figures.style import PLOTLY_CONFIG, shorten
 from bayeslens.formats.spreadsheet import defuse, defused_note, to_csv
 from bayeslens.metrics import METRICS
+from bayeslens.reading.clock import clock_of, clock_text
 
 from ..session.state import Notice, Slot
 
@@ -35,6 +36,7 @@ _REVEAL = """<script>/* %d */ {
 const part = document.querySelector(".st-key-%s");
 setTimeout(() => {
   part.style.scrollMarginBottom = `${%d - part.offsetHeight}px`;
+  part.style.scrollMarginTop = "4.5rem";
   part.scrollIntoView({block: "nearest", behavior: "smooth"});
 }, 250);
 }</script>"""
@@ -155,7 +157,11 @@ def bar_column(title: str, note: str) -> Any:
 def preview(rows: pd.DataFrame, **options: Any) -> None:
     """Some rows of a table. A grid is sent every label of a category, so those go as text."""
     labels = dict.fromkeys(rows.select_dtypes("category"), "str")
-    table(rows.astype(labels), max_height=320, **options)
+    shown = rows.astype(labels)
+    for at, (_, cells) in enumerate(rows.items()):
+        if cells.dtype.kind == "f" and clock_of(cells):
+            shown.isetitem(at, cells.map(partial(clock_text, places=3), na_action="ignore"))
+    table(shown, max_height=320, **options)
 
 
 def grid_height(frame: pd.DataFrame, most: int) -> int:

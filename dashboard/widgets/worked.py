@@ -70,8 +70,8 @@ def grid(
 def cell(factor: Factor, at: int, stacked: bool = True) -> str:
     """One class's factor: a fraction where it is one, otherwise its value."""
     if factor.curves:
-        mean, spread = (values[at] for values in factor.curves)
-        return f"{number(factor.logs[at])}<br><small>{mean:,.5g} ± {spread:,.4g}</small>"
+        mean, std = (values[at] for values in factor.curves)
+        return f"{number(factor.logs[at])}<br><small>{mean:,.5g} ± {std:,.4g}</small>"
     if factor.hits is None or factor.totals is None:
         return number(factor.logs[at])
     above, below = f"{factor.hits[at]:,.0f}", f"{factor.totals[at]:,.0f}"

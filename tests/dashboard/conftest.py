@@ -8,17 +8,24 @@ import sys
 import time
 from contextlib import closing, contextmanager
 from importlib.resources import files
+from unittest.mock import Mock, patch
 from urllib.parse import urlsplit
 
 import pytest
+import streamlit as st
 from playwright.sync_api import expect, sync_playwright
-from streamlit.testing.v1 import AppTest
+from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.runtime.scriptrunner.script_cache import ScriptCache
+from streamlit.testing.v1 import AppTest, app_test, local_script_runner
 
+from bayeslens import analysis
+from bayeslens.catalogue import default_models
 from bayeslens.dashboard.session.chosen import Source
 from bayeslens.dashboard.session.state import SESSION
 from bayeslens.dashboard.session.tabs import Session
 from bayeslens.dashboard.session.view import View
 from bayeslens.dashboard.session.workspace import Workspace
+from bayeslens.dashboard.widgets import browser as browser_widgets
 
 QUIET_BROWSER = [
     "--disable-gpu",
@@ -30,6 +37,9 @@ QUIET_BROWSER = [
 ]
 # Seconds, enough for a first compilation on a busy machine.
 PATIENCE = int(os.environ.get("TEST_PATIENCE", "120"))
+SCRIPTS = ScriptCache()
+IDLE = """document.querySelector("[data-test-script-state=notRunning]")
+    && !document.querySelector("[data-testid=stProgress]")"""
 
 
 class App:
@@ -43,8 +53,9 @@ class App:
         script = files("bayeslens.dashboard") / "app.py"
         self.test = AppTest.from_file(str(script), default_timeout=PATIENCE)
         self.test.session_state[SESSION.key] = Session(self.work)
-        self.test.run()  # AppTest learns of the pages from a first run
-        self.open("compare")
+        # AppTest learns of the pages from a first run, which need go no further than the menu.
+        with patch.object(browser_widgets, "resume_tab", lambda may_wait: st.stop()):
+            self.test.run()
 
     def open(self, page, **state):
         self.test.switch_page(f"{page}_page/page.py")
@@ -67,8 +78,18 @@ class App:
 
 
 @pytest.fixture
-def app():
-    """Call it with a sample's key or a Source."""
+def app(monkeypatch):
+    """Call it with a sample's key or a Source, then open a page. Its leaderboard has Auto and the
+    scorecard only when they are asked for, since they would take half of the time."""
+
+    def quick_models(*given):
+        return [key for key in default_models(*given) if key not in ("auto", "scorecard")]
+
+    monkeypatch.setattr(analysis, "default_models", quick_models)
+    # AppTest would compile the pages for each run, and search every package for components.
+    for module in (app_test, local_script_runner):
+        monkeypatch.setattr(module, "ScriptCache", lambda: SCRIPTS)
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
     return App
 
 
@@ -126,10 +147,7 @@ class Visitor:
 
     def settle(self):
         self.page.wait_for_timeout(300)
-        expect(self.page.get_by_test_id("stProgress")).to_have_count(0)
-        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
-            "data-test-script-state", "notRunning"
-        )
+        self.page.wait_for_function(IDLE, polling=25, timeout=PATIENCE * 1000)
 
     def open(self, title):
         self.click("link", title)
@@ -180,17 +198,27 @@ class Visitor:
 
 
 @pytest.fixture
-def visitor(browser, server):
-    """On Compare. The test fails if a page crashes or calls another host."""
+def arrive(browser, server):
+    """Call it with a path. The test fails if a page crashes or calls another host."""
     expect.set_options(timeout=PATIENCE * 1000)
     hosts = set()
     with closing(browser.new_context(viewport={"width": 1280, "height": 720})) as context:
         page = context.new_page()
         page.set_default_timeout(PATIENCE * 1000)
         page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
-        page.goto(f"{server}/compare")
-        expect(page.locator(".js-plotly-plot").first).to_be_visible()
-        Visitor(page).settle()
-        yield Visitor(page)
+
+        def at(path, address=server):
+            page.goto(f"{address}/{path}")
+            page.wait_for_function("document.querySelector('h1')", polling=25)
+            Visitor(page).settle()
+            return Visitor(page)
+
+        yield at
         assert page.get_by_test_id("stException").count() == 0
     assert hosts - {None} == {"127.0.0.1"}
+
+
+@pytest.fixture
+def visitor(arrive):
+    """On Compare, with a tiny sample."""
+    return arrive("compare?sample=wheat")

@@ -11,7 +11,8 @@ def press(page, label):
 
 
 def tab(visit, view):
-    return visit.open("compare", **{"compare.tab": "Threshold", "compare.Threshold": view})
+    title = "Threshold and costs"
+    return visit.open("compare", **{"compare.tab": title, f"compare.{title}": view})
 
 
 def figures(page):
@@ -20,14 +21,14 @@ def figures(page):
 
 def test_a_threshold_follows_at_once_and_is_kept_as_costs(app):
     visit = app("german")
-    before = visit.work.compare(["hc"])[0]
-    tab(visit, "Threshold and costs").slider(key="threshold").set_value(0.2)
-    page = tab(visit, "Threshold and costs")
+    before = visit.work.compare(["hc"], timeout=60)[0]
+    tab(visit, "Costs").slider(key="threshold").set_value(0.2)
+    page = tab(visit, "Costs")
     assert visit.work.settings.costs == {"bad": {"good": 4}}
     assert visit.work.compare(["hc"])[0].runs["hc"] is before.runs["hc"]
     assert figures(page)["Flagged"] == f"{(before.runs['hc'].proba[:, 0] > 0.2).mean():.1%}"
-    page.number_input(key="A miss costs").set_value(9.0)
-    assert tab(visit, "Threshold and costs").slider(key="threshold").value == 0.1
+    page.number_input(key="False negative cost").set_value(9.0)
+    assert tab(visit, "Costs").slider(key="threshold").value == 0.1
 
 
 def test_a_pinned_variant_keeps_its_settings_when_the_others_change(app):
@@ -73,7 +74,7 @@ def test_a_test_file_is_the_visitors_own(app):
     frame.iloc[:, 0] += 0.01  # or they would be training rows
     rows = frame.to_csv(index=False).encode()
     visit.work.test_by({}, Source.upload("t.csv", rows))
-    assert "test table of 30 rows" in " ".join(note.value for note in visit.run().caption)
+    assert "test table of 30 rows" in " ".join(note.value for note in visit.open("compare").caption)
     assert "10-fold" in app("iris").work.experiment().description
 
 

@@ -56,7 +56,7 @@ def test_a_measurement_can_be_cut_from_any_page(app, houses):
 def test_offers_mend_what_they_warn_of_on_the_leaderboard_too(app):
     iris = pd.read_csv(SAMPLES["iris"].path)
     visit = app(upload(pd.concat([iris, iris]).assign(shelf=lambda rows: rows["species"] + "!")))
-    assert len(visit.test.warning) == 2
+    assert len(visit.open("compare").warning) == 2
     visit.test.button(key="offer-giveaway").click()
     visit.run()
     visit.open("data").button(key="offer-duplicates").click()
@@ -98,8 +98,8 @@ def test_a_reading_option_changes_the_table(app, houses):
     assert len(visit.work.table().frame) == len(houses) + 1
 
 
-def test_paste_edit_the_grid_and_bring_the_settings_back(visitor, houses):
-    page = visitor.page
+def test_paste_edit_the_grid_and_bring_the_settings_back(arrive, houses):
+    page = (visitor := arrive("data?sample=wheat")).page
 
     def paste(frame):
         page.get_by_role("button", name="Paste a table").click()
@@ -109,7 +109,6 @@ def test_paste_edit_the_grid_and_bring_the_settings_back(visitor, houses):
         expect(page.get_by_text(f"Pasted table: {len(frame)} rows")).to_be_visible()
         visitor.settle()
 
-    visitor.open("Data")
     paste(houses)
     visitor.choose("Class column", "price")
     page.get_by_test_id("stMain").get_by_text("Halves").click()

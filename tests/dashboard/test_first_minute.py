@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 from bayeslens.sample_data import SAMPLES
 
 
-def test_home_shows_a_live_network_and_takes_a_file(visitor):
-    page = visitor.page
-    visitor.open("Home")
+def test_home_shows_a_live_network_and_takes_a_file(arrive):
+    page = (visitor := arrive("")).page
+    expect(page.get_by_text("dependence, not cause")).to_be_visible()
     expect(page.get_by_text("Always saying “<=50K” gets 76%")).to_be_visible()  # 24,720 of 32,561
     assert visitor.in_sight(".st-key-beliefs")
     assert visitor.in_sight(".st-key-drop-zone")
@@ -25,12 +25,10 @@ def test_home_shows_a_live_network_and_takes_a_file(visitor):
     expect(page.get_by_text("flowers.csv: 150 rows, tested by")).to_be_visible()
 
 
-def test_cells_pasted_from_a_spreadsheet_s_clipboard(visitor):
+def test_cells_pasted_from_a_spreadsheet_s_clipboard(arrive):
     """Excel puts tabs and CRLF on the clipboard, quotes a cell with a line break, and adds HTML."""
-    page, rows = (
-        visitor.page,
-        [f'"line\none"\t{1000 + n:,}.50\t{"yes" if n % 2 else "no"}' for n in range(30)],
-    )
+    page = (visitor := arrive("data?sample=wheat")).page
+    rows = [f'"line\none"\t{1000 + n:,}.50\t{"yes" if n % 2 else "no"}' for n in range(30)]
     text = "\r\n".join(["Note\tAmount\tPaid", *rows, ""]).replace("one", "two", 9)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.evaluate(
@@ -39,7 +37,6 @@ def test_cells_pasted_from_a_spreadsheet_s_clipboard(visitor):
             "text/html": new Blob(["<table><tr><td>Note"], {type: "text/html"})})])""",
         text,
     )
-    visitor.open("Data")
     visitor.click("button", "Paste a table")
     page.get_by_role("textbox", name="Copy cells").press("Control+v")
     visitor.click("button", "Use this table")
@@ -69,8 +66,8 @@ def proxy(server):
         listener.shutdown(socket.SHUT_RDWR)
 
 
-def test_a_shared_link_behind_a_reverse_proxy(visitor, proxy, browser):
-    visitor.page.goto(f"{proxy}/network?sample=asia")
+def test_a_shared_link_behind_a_reverse_proxy(arrive, proxy, browser):
+    visitor = arrive("network?sample=asia", proxy)
     visitor.observe("either = yes")
     visitor.click("button", "Share this view")
     link = visitor.page.get_by_test_id("stCode").inner_text().strip()

@@ -65,7 +65,7 @@ def test_an_analyst_from_an_upload_to_a_report_and_a_scored_file(visitor):
     visitor.click("tab", "Threshold")
     flagged = page.get_by_test_id("stMetricValue").first
     expect(flagged).to_have_text("50.0%")
-    page.get_by_label("A miss costs").fill("9")  # a threshold of 10%, which every row is above
+    page.get_by_role("spinbutton", name="False negative").fill("9")  # every row is above 10%
     page.keyboard.press("Enter")
     expect(flagged).to_have_text("100.0%")
     visitor.click("button", "Reset")
@@ -102,11 +102,9 @@ def test_an_analyst_from_an_upload_to_a_report_and_a_scored_file(visitor):
     expect(page.get_by_text("Naive Bayes has no arcs")).to_be_visible()
 
 
-def test_a_lecturer_through_the_lessons_and_a_student_s_file(visitor, server):
-    page = visitor.page
-    visitor.open("Learn")
+def test_a_lecturer_through_the_lessons_and_a_student_s_file(arrive):
+    page = (visitor := arrive("learn?lesson=nine")).page
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
-    page.goto(f"{server}/learn?lesson=nine")
     expect(page.get_by_text("not understood")).to_be_visible()
     for name in LESSONS:
         visitor.click("radio", name)

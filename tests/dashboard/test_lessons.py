@@ -190,7 +190,7 @@ def test_a_sample_s_link_reopens_it_and_an_upload_has_none(app):
     link = sender.open("network", **{"share-panel": True}).code[0].value
     receiver = app(OWN)
     assert links.query(receiver.work) == {}
-    receiver.test.query_params.update(parse_qsl(urlsplit(link).query))
+    receiver.open("compare").query_params.update(parse_qsl(urlsplit(link).query))
     receiver.run()
     assert receiver.work.settings == sender.work.settings
     receiver.test.selectbox("table").select(OWN.key)
@@ -214,7 +214,7 @@ def test_a_sample_s_link_reopens_it_and_an_upload_has_none(app):
 )
 def test_a_mangled_link_gives_a_message_and_changes_nothing(app, query):
     started = app(OWN)
-    started.test.query_params.update(query)
+    started.open("compare").query_params.update(query)
     assert "This link cannot be opened" in started.run().warning[0].value
     assert started.work.source == OWN
 

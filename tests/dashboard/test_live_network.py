@@ -12,11 +12,12 @@ from bayeslens.figures import beliefs
 from bayeslens.sample_data import NETWORKS, SAMPLES
 
 
-def test_asia_from_two_clicks_to_a_network_learned_back(visitor):
-    page = visitor.page
+def test_asia_from_two_clicks_to_a_network_learned_back(arrive):
+    page = (visitor := arrive("network?sample=wheat")).page
     visitor.upload("asia.bif", NETWORKS["asia"].path.read_bytes())
     visitor.observe("xray = yes")
     visitor.observe("dysp = yes")
+    expect(page.get_by_text("lung = yes: 62.1%, from 5.5%")).to_be_visible()
     for text in ("tub = yes: 11.4%", "lung = yes: 62.1%", "bronc = yes: 68.2%"):
         expect(page.get_by_role("button", name=text)).to_be_visible()
     figure = visitor.download("Download the figure")
@@ -50,10 +51,8 @@ def test_asia_from_two_clicks_to_a_network_learned_back(visitor):
     expect(visitor.box("Active model")).to_have_value("Free network")
 
 
-def test_a_bin_and_the_class_are_observed_and_tiers_are_set(visitor):
-    page = visitor.page
-    visitor.choose("Table", SAMPLES["iris"].title)
-    visitor.open("Network")
+def test_a_bin_and_the_class_are_observed_and_tiers_are_set(arrive):
+    page = (visitor := arrive("network?sample=iris")).page
     visitor.observe("species = setosa")
     visitor.click("button", "≤")
     visitor.open("Predict")
@@ -101,3 +100,23 @@ def test_cards_do_not_overlap_and_nothing_is_clipped(sample, model):
 def test_the_library_draws_the_same_beliefs():
     figure = bl.plot_network(bl.read_network(NETWORKS["asia"].path), evidence={"either": "yes"})
     assert {"16.0%", "84.8%", "55.3%"} <= set(figure.data[0].text)
+
+
+def test_a_network_with_no_class_is_one_step_from_any_model(app):
+    visit = app("penguins", "tan")
+    visit.open("network").toggle(key="no-class").set_value(True)
+    assert any("with no class" in note.value for note in visit.run().caption)
+    assert visit.work.settings.view.get("network.node") is None
+    visit.work.undo()
+    assert (visit.run().toggle(key="no-class").value, visit.work.active) == (False, "tan")
+
+
+def test_on_a_phone_a_lesson_keeps_its_grid_and_its_menu(arrive):
+    page = (visitor := arrive("learn")).page
+    page.set_viewport_size({"width": 390, "height": 844})
+    visitor.settle()
+    no, yes = (page.get_by_label(f"Heavy, {rise}").bounding_box() for rise in ("no", "yes"))
+    assert no["y"] == yes["y"]
+    page.get_by_test_id("stExpandSidebarButton").click()
+    visitor.open("Home")
+    expect(page.get_by_text("Scroll sideways")).to_be_visible()

@@ -81,12 +81,10 @@ def test_a_reload_a_wrong_file_undo_and_forgetting(visitor):
     expect(page.get_by_role("button", name="Undo").first).to_be_disabled()
 
 
-def test_links_hold_the_page_s_own_choices(visitor, browser):
-    page = visitor.page
-    visitor.choose("Table", SAMPLES["penguins"].title)
-    visitor.open("Boundaries")
+def test_links_hold_the_page_s_own_choices(arrive, browser):
+    page = (visitor := arrive("boundaries?sample=penguins")).page
     visitor.choose("Beside the active model", "TAN")
-    visitor.choose("Across", "island")
+    visitor.choose("X axis", "island")
     visitor.click("radio", "Slice")
     visitor.choose("Hold at another value", "body_mass_g")
     page.keyboard.press("Escape")
@@ -106,15 +104,13 @@ def test_links_hold_the_page_s_own_choices(visitor, browser):
         visitor.open("Boundaries")
         visitor.click("button", "Share this view")
         other.goto(copied(visitor, "Copy the link"))
-        expect(other.get_by_role("combobox", name="Across")).to_have_value("island")
+        expect(other.get_by_role("combobox", name="X axis")).to_have_value("island")
         expect(other.get_by_role("combobox", name="Beside the active")).to_have_value("TAN")
         expect(other.get_by_role("spinbutton", name="body_mass_g")).to_have_value("5500")
 
 
-def test_the_winner_a_variant_and_arc_edits_are_what_is_used(visitor):
-    page = visitor.page
-    visitor.settle()
-    visitor.open("Export")
+def test_the_winner_a_variant_and_arc_edits_are_what_is_used(arrive):
+    page = (visitor := arrive("export")).page
     expect(page.get_by_text("This page uses Hill climbing")).to_be_visible()
     page.locator(".st-key-use-winner button").click()
     expect(page.get_by_text("This page uses Hill climbing")).to_have_count(0)
@@ -160,7 +156,7 @@ def test_another_sheet_and_back(visitor):
     visitor.upload("book.xlsx", book.getvalue())
     visitor.open("Data")
     visitor.choose("Class column", "grade")
-    page.get_by_test_id("stMain").get_by_label("Or at your own thresholds", exact=True).fill(">=10")
+    page.get_by_test_id("stMain").get_by_label("Or at these cut points", exact=True).fill(">=10")
     page.keyboard.press("Enter")
     cut = page.get_by_role("button", name="Cut at >=10")
     expect(cut).to_be_visible()

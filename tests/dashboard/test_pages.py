@@ -21,7 +21,7 @@ def upload(frame):
 @pytest.mark.parametrize("key", MODELS)
 def test_every_model_on_every_page(app, key):
     visit = app("penguins", key)
-    assert MODELS[key].title in visit.test.dataframe[0].value["Model"].tolist()
+    assert MODELS[key].title in visit.open("compare").dataframe[0].value["Model"].tolist()
     assert not [*visit.open("network").error, *visit.test.warning]
     network = visit.open(
         "network", **dict.fromkeys(["network.way", "network.way of a card"], "Structure")
@@ -42,7 +42,7 @@ def test_every_model_on_every_page(app, key):
 @pytest.mark.parametrize("key", ["wheat", "risk", "height_weight", "three_class"])
 def test_tiny_tables_on_every_page(app, key):
     visit = app(key, smoothing=0)
-    assert SAMPLES[key].target in visit.test.title[0].value
+    assert SAMPLES[key].target in visit.open("compare").title[0].value
     for page in ("compare", "network", "boundaries"):
         shown = visit.open(page)
         assert not shown.error
@@ -62,7 +62,7 @@ def test_every_view_of_compare(app, title, view):
 
 def test_a_further_model_is_one_click_away(app):
     visit = app("iris")
-    assert "KDB" not in visit.test.dataframe[0].value["Model"].tolist()
+    assert "KDB" not in visit.open("compare").dataframe[0].value["Model"].tolist()
     visit.test.button_group(key="added-models").set_value(["kdb"])
     assert "KDB" in visit.run().dataframe[0].value["Model"].tolist()
 
@@ -89,7 +89,7 @@ def test_every_node_of_a_free_network(app, numeric):
         assert not page.error
 
 
-def test_a_text_node_shows_its_telling_words(app):
+def test_a_text_node_shows_its_top_words(app):
     rng = np.random.default_rng(0)
     filler = [a + b for a in ("the", "so", "we", "at", "on") for b in ("", "n", "re", "s")]
     messages = [" ".join([word, *rng.choice(filler, 9)]) for word in ["prize", "lunch"] * 40]
@@ -101,7 +101,7 @@ def test_a_text_node_shows_its_telling_words(app):
 def test_a_class_that_cannot_be_used_gets_a_message_on_each_page(app):
     frame = pd.DataFrame({"shop": "north", "u": list("pq") * 9, "class": list("aab") * 6})
     visit = app(upload(frame))
-    visit.test.selectbox(key="class-column").set_value("shop")
+    visit.open("compare").selectbox(key="class-column").set_value("shop")
     visit.run()
     for page in ("compare", "network", "boundaries"):
         assert "only one class" in visit.open(page).error[0].value
@@ -110,6 +110,6 @@ def test_a_class_that_cannot_be_used_gets_a_message_on_each_page(app):
 def test_a_model_that_fails_leaves_the_others_standing(app):
     visit, arcs = app("risk"), [("history", "debt"), ("debt", "history")]
     visit.work.change(variants={"Loop": {"key": "hc", "model": {"required": arcs}}})
-    page = visit.run()
+    page = visit.open("compare")
     assert "cycle" in page.error[0].value
     assert {"Naive Bayes", "TAN"} <= set(page.dataframe[0].value["Model"])

@@ -12,16 +12,16 @@ from bayeslens.estimators.saved import from_json
 from bayeslens.sample_data import SAMPLES
 
 
-def test_an_analyst_builds_checks_and_exports_a_scorecard(visitor):
+def test_an_analyst_builds_checks_and_exports_a_scorecard(arrive):
+    visitor = arrive("network?sample=wheat")
     page, path = visitor.page, SAMPLES["german"].path
     visitor.upload("loans.csv", path.read_bytes())
     visitor.choose("Active model", "Scorecard")
-    visitor.open("Network")
     page.get_by_label("Most columns", exact=True).fill("6")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-figure-nomogram .ytick")).to_have_count(7)
-    visitor.click("button", "Directions")
-    visitor.choose("duration", "Rises")
+    visitor.click("button", "Monotone constraints")
+    visitor.choose("duration", "Increasing")
     page.keyboard.press("Escape")
     expect(page.get_by_text("Against the best model")).to_be_visible()
     visitor.click("tab", "Score by size")

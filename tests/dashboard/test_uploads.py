@@ -117,7 +117,7 @@ def test_a_dropped_connection_loses_nothing(browser, server):
     with closing(browser.new_context()) as context:
         page = context.new_page()
         page.add_init_script(keep_sockets)
-        page.goto(f"{server}/compare")
+        page.goto(f"{server}/compare?sample=wheat")
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
         file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": csv("mine")}
         page.locator("input[type=file]").set_input_files(file)

@@ -155,8 +155,8 @@ def test_closed_tabs_lose_their_results_first_and_then_the_oldest_goes(monkeypat
 PAGES = ["data", "compare", "network", "boundaries", "predict", "export"]
 TABS = {
     "data.tab": ["Overview", "Columns", "Distributions and bins", "Class", "Reading"],
-    "compare.tab": ["More models", "Mistakes", "Threshold"],
-    "compare.Threshold": ["Threshold and costs", "Rare classes"],
+    "compare.tab": ["More models", "Mistakes", "Threshold and costs"],
+    "compare.Threshold and costs": ["Costs", "Rare classes"],
     "network.editor": ["One arc", "Tiers"],
     "boundaries.way": ["Refit", "Slice"],
 }
