@@ -10,7 +10,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from ..data.variables import Bins
+from ..data.labels import BLANK_LABEL
 from ..model.beliefs import Beliefs
 from . import arcs as looks
 from . import geometry
@@ -243,10 +243,16 @@ def _arrow(canvas: Canvas, curve: Curve, look: looks.Stroke, width: float) -> No
 
 
 def _listed_states(beliefs: Beliefs, node: str) -> list[int]:
-    n_states = len(beliefs.states(node))
-    if isinstance(beliefs.variables[beliefs.positions[node]], Bins) and n_states > MAX_ROWS:
+    states = beliefs.states(node)
+    if len(states) > MAX_ROWS and _are_bins(states):
         return []
-    return _likeliest(beliefs, node, MAX_LABELS if n_states <= MAX_LABELS else MAX_ROWS)
+    return _likeliest(beliefs, node, MAX_LABELS if len(states) <= MAX_LABELS else MAX_ROWS)
+
+
+def _are_bins(states: tuple[str, ...]) -> bool:
+    """By their labels, since a number cut at the user's own points is held as a category."""
+    first, *_, last = (str(state) for state in states if state != BLANK_LABEL)
+    return first.startswith(("≤ ", "< ")) and last.startswith(("> ", "≥ "))
 
 
 def _likeliest(beliefs: Beliefs, node: str, most: int) -> list[int]:

@@ -29,6 +29,7 @@ slider = partial(st.slider, **LINKED)
 STYLE = """<style>
 /* On a phone the sidebar holds the menu of pages. */
 @media (min-width: 768px) { [data-testid="stSidebar"] { display: none; } }
+.st-key-lesson-stage .stColumn .stColumn { min-width: 0; }
 .st-key-lesson-stage h1 { font-size: 2rem; padding: 0 0 .3rem; }
 .st-key-lesson-stage :is(p, input, .worked, [data-testid="stSliderThumbValue"]) {
   font-size: clamp(1rem, 1.465vw, 1.25rem);

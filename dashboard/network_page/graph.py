@@ -179,7 +179,7 @@ def _posterior(case: Case) -> str:
         return ""
     label = (now - prior).idxmax()
     told = show.literal(f"{target} = {label}: {percent(now[label])}")
-    return f" **{told}**, from {show.literal(percent(prior[label]))}."
+    return f" Now **{told}**, from {show.literal(percent(prior[label]))}."
 
 
 def _structure(

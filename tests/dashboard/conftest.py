@@ -197,13 +197,21 @@ class Visitor:
         self.settle()
 
 
+@pytest.fixture(scope="session")
+def context(browser):
+    """Shared, so that the scripts are fetched and compiled once. Each tab is its own visitor."""
+    screen = {"viewport": {"width": 1280, "height": 720}, "reduced_motion": "reduce"}
+    with closing(browser.new_context(**screen)) as shared:
+        yield shared
+
+
 @pytest.fixture
-def arrive(browser, server):
+def arrive(context, server):
     """Call it with a path. The test fails if a page crashes or calls another host."""
     expect.set_options(timeout=PATIENCE * 1000)
     hosts = set()
-    with closing(browser.new_context(viewport={"width": 1280, "height": 720})) as context:
-        page = context.new_page()
+    context.clear_cookies()
+    with closing(context.new_page()) as page:
         page.set_default_timeout(PATIENCE * 1000)
         page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
 

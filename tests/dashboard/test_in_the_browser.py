@@ -115,6 +115,7 @@ def test_a_lecturer_through_the_lessons_and_a_student_s_file(arrive):
     expect(page).to_have_url(re.compile("move-of-111=6"))
     page.reload()
     expect(page.get_by_text("No further move gains")).to_be_visible()
+    visitor.settle()  # the tab claims its work in a second run, which would swallow a click
     visitor.click("button", "Open in the dashboard")
     expect(page.get_by_text("learned 6 arcs between columns")).to_be_visible()
 

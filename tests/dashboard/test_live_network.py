@@ -17,7 +17,6 @@ def test_asia_from_two_clicks_to_a_network_learned_back(arrive):
     visitor.upload("asia.bif", NETWORKS["asia"].path.read_bytes())
     visitor.observe("xray = yes")
     visitor.observe("dysp = yes")
-    expect(page.get_by_text("lung = yes: 62.1%, from 5.5%")).to_be_visible()
     for text in ("tub = yes: 11.4%", "lung = yes: 62.1%", "bronc = yes: 68.2%"):
         expect(page.get_by_role("button", name=text)).to_be_visible()
     figure = visitor.download("Download the figure")
@@ -25,6 +24,7 @@ def test_asia_from_two_clicks_to_a_network_learned_back(arrive):
     assert b"data-action" not in figure
 
     visitor.choose("Class node", "lung")
+    expect(page.get_by_text("Now lung = yes: 62.1%, from 5.5%")).to_be_visible()
     visitor.open("Predict")
     expect(page.get_by_role("heading", name="with a probability of 62.1%")).to_be_visible()
     visitor.choose("asia", "yes")

@@ -110,36 +110,37 @@ def test_links_hold_the_page_s_own_choices(arrive, browser):
 
 
 def test_the_winner_a_variant_and_arc_edits_are_what_is_used(arrive):
-    page = (visitor := arrive("export")).page
-    expect(page.get_by_text("This page uses Hill climbing")).to_be_visible()
+    page = (visitor := arrive("export?sample=votes&model=majority")).page
+    expect(page.get_by_text("This page uses Majority class")).to_be_visible()
     page.locator(".st-key-use-winner button").click()
-    expect(page.get_by_text("This page uses Hill climbing")).to_have_count(0)
+    expect(page.get_by_text("This page uses Majority class")).to_have_count(0)
     visitor.click("button", "Undo")
 
     visitor.open("Network")
+    visitor.choose("Active model", "Hill climbing")
     visitor.click("button", "Edit arcs")
-    visitor.choose("From", "age")
-    visitor.choose("To", "race")
+    visitor.choose("From", "crime")
+    visitor.choose("To", "immigration")
     visitor.click("button", "Require")
     assert visitor.in_sight(".st-key-drop-network-0")
-    visitor.choose("Class column", "race")
+    visitor.choose("Class column", "immigration")
     expect(page.get_by_text("learned").first).to_be_visible()
     expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
     visitor.click("button", "Undo")
 
     visitor.open("Compare")
-    expect(page.get_by_text("follows your arc edits: age → race required")).to_be_visible()
+    expect(page.get_by_text("follows your arc edits: crime → immigration required")).to_be_visible()
     page.get_by_text("Pin a variant").click()
     visitor.settle()
     page.wait_for_timeout(600)  # a list closes if the page moves, as it does while this unfolds
-    visitor.choose("Leave out", "gender")
+    visitor.choose("Leave out", "mx-missile")
     page.keyboard.press("Escape")
     page.get_by_label("Name", exact=True).fill("Blind")
     page.get_by_role("button", name="Pin", exact=True).click()
-    expect(page.get_by_text("Hill climbing, without “gender”")).to_contain_text("Blind")
+    expect(page.get_by_text("Hill climbing, without “mx-missile”")).to_contain_text("Blind")
     visitor.choose("Active model", "Blind")
     visitor.open("Export")
-    assert "gender" in from_json(visitor.download("Download the model")).unused_
+    assert "mx-missile" in from_json(visitor.download("Download the model")).unused_
     page.get_by_text("Show the code").click()
     assert "active='Blind'" in copied(visitor, "Copy the code")
 

@@ -153,10 +153,9 @@ def test_dates_text_blanks_and_many_columns_can_be_set(app):
 
 
 def test_times_are_shown_and_typed_as_times(app):
-    visit = app(
-        Source.pasted("start,shift\n" + "07:30,early\n18:15,late\n06:45,early\n" * 12), "nb"
-    )
-    assert visit.open("data").dataframe[0].value["start"][:2].tolist() == ["07:30", "18:15"]
+    rows = "".join(f"07:{minute},early\n18:{minute},late\n" for minute in range(30, 60))
+    visit = app(Source.pasted(f"start,shift\n{rows}"), "nb")
+    assert visit.open("data").dataframe[0].value["start"][:2].tolist() == ["07:30", "18:30"]
     visit.open("predict").text_input("case-row").set_value("1")
     assert labelled(visit.run().text_input, "start").value == "07:30"
     labelled(visit.test.text_input, "start").set_value("7:15 pm")

@@ -13,10 +13,8 @@ from bayeslens.sample_data import SAMPLES
 
 
 def test_an_analyst_builds_checks_and_exports_a_scorecard(arrive):
-    visitor = arrive("network?sample=wheat")
+    visitor = arrive('network?sample=german&model=scorecard&settings={"split":{"folds":3}}')
     page, path = visitor.page, SAMPLES["german"].path
-    visitor.upload("loans.csv", path.read_bytes())
-    visitor.choose("Active model", "Scorecard")
     page.get_by_label("Most columns", exact=True).fill("6")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-figure-nomogram .ytick")).to_have_count(7)
