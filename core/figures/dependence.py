@@ -31,7 +31,7 @@ def dependence_figure(dependence: pd.DataFrame) -> go.Figure:
     )
     axis = {"type": "category", "showgrid": False, "dtick": 1, "tickfont": {"size": 12}}
     layout = base_layout(
-        height=150 + len(names) * (28 if len(names) <= 15 else 17),
+        height=150 + max(17 * len(names), min(100 + 20 * len(names), 420)),
         xaxis=axis | {"tickangle": -45},
         yaxis=axis | {"autorange": "reversed"},
     )

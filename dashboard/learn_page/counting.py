@@ -1,8 +1,10 @@
 """Lesson 1: Bayes' rule by counting, the zero-frequency problem and smoothing."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bayeslens.errors import InputError
 from bayeslens.inspection.arithmetic import Arithmetic, work_out
@@ -58,20 +60,24 @@ def draw() -> stage.Scene:
     return scene
 
 
+def _row() -> Sequence[DeltaGenerator]:
+    """It stays a row on a phone."""
+    return st.columns([7, 10, 10], gap="xsmall", vertical_alignment="center", wrap=False)
+
+
 def _edit(original: dict[tuple[str, str], int]) -> dict[tuple[str, ...], int]:
     st.markdown("**1. Count the days: did the price rise?**")
-    row = partial(st.columns, [7, 10, 10], gap="xsmall", wrap=False)
     counts: dict[tuple[str, ...], int] = {}
-    for place, label in zip(row()[1:], CLASSES, strict=True):
+    for place, label in zip(_row()[1:], CLASSES, strict=True):
         place.markdown(f"**{label}**", text_alignment="center")
     for name, sky in SKIES.items():
-        title, *places = row(vertical_alignment="center")
+        title, *places = _row()
         title.markdown(name)
         for place, label in zip(places, CLASSES, strict=True):
             key, start = f"{name}-{label}".lower().replace(" ", "-"), int(original[sky, label])
             field = partial(place.number_input, label_visibility="collapsed", **stage.LINKED)
             counts[sky, label] = field(f"{name}, {label}", 0, 999, start, key=key)
-    title, *places = row()
+    title, *places = _row()
     title.markdown("All days")
     for place, label in zip(places, CLASSES, strict=True):
         days = sum(counts[sky, label] for sky in SKIES.values())

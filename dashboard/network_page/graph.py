@@ -159,8 +159,8 @@ def beliefs(
 def _observed(case: Case) -> str:
     if not (evidence := case.evidence):
         is_file = case.used.is_saved and case.used.network
-        more = "Click again to clear." if is_file else NOT_CAUSE
-        return f"Click any bar to observe that state, and the others follow. {more}"
+        hint = "Click again to clear." if is_file else NOT_CAUSE
+        return f"Click any bar to observe that state, and the others follow. {hint}"
     if case.row is not None:
         return f"Observed, as on Predict: {case.describe(case.used.model.schema_.target)}"
     texts = [f"{name} = {case.text(name)}" for name in list(evidence)[:OBSERVATIONS_NAMED]]
@@ -177,7 +177,7 @@ def _posterior(case: Case) -> str:
         now, prior = used.beliefs(case.evidence)[target], used.beliefs({})[target]
     except InputError:
         return ""
-    label = (now - prior).idxmax()
+    label = str((now - prior).idxmax())
     told = show.literal(f"{target} = {label}: {percent(now[label])}")
     return f" Now **{told}**, from {show.literal(percent(prior[label]))}."
 

@@ -24,8 +24,7 @@ from bayeslens import analysis
 from bayeslens.catalogue import MODELS, Entry
 from bayeslens.errors import InputError
 from bayeslens.estimators.base import Classifier
-from bayeslens.estimators.methods import BayesMethods
-from bayeslens.estimators.saved import from_json
+from bayeslens.estimators.saved import SavedModel, from_json
 from bayeslens.evaluation.compare import Models, named_models
 from bayeslens.evaluation.comparison import Comparison
 from bayeslens.evaluation.experiment import Experiment
@@ -197,7 +196,7 @@ class Workspace:
         """Those of the leaderboard."""
         return analysis.leaderboard(self.table(), self.settings, self.experiment())
 
-    def saved_model(self, source: Source) -> BayesMethods:
+    def saved_model(self, source: Source) -> SavedModel:
         assert isinstance(source.content, bytes)
         parse = partial(from_json, source.content, source.name)
         return self.visit.results.get((source, "parsed"), parse)
