@@ -217,7 +217,8 @@ def _about_arcs(
     if not pairs:
         return None, None
     # Arcs often mend the decisions without changing the ranking of rows, so accuracy has a say.
-    metrics = dict.fromkeys([comparison.metric, "accuracy"])
+    # Under costs it has none, since they give up accuracy on purpose.
+    metrics = dict.fromkeys([comparison.metric, "cost" if comparison.costs else "accuracy"])
     found = [difference(comparison, *pairs[0], len(pairs) * len(metrics), key) for key in metrics]
     repeated = told is not None and {told.model, told.other} == set(pairs[0])
     if told and repeated and told.clear:

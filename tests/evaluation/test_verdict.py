@@ -119,3 +119,12 @@ def test_the_plain_accuracy_weighs_the_commonest_class_too():
     share = 33 * 6.5 / (33 * 6.5 + 67)
     told = plain_accuracy(bl.compare(frame, "y", ["nb"], weight="w"), "nb")
     assert told.endswith(f"Always saying “q” gets {share:.0%}.")
+
+
+def test_under_costs_accuracy_says_nothing_of_the_arcs():
+    random = np.random.default_rng(0)
+    a, b = random.random((2, 3000)) < 0.5
+    frame = pd.DataFrame({"a": a, "b": b, "y": (a ^ b) & (random.random(3000) < 0.4)})
+    result = bl.compare(frame, "y", ["nb", "tan"], costs={True: {False: 1.6}})
+    assert "accuracy" not in str(result.verdict)
+    assert "in cost" in str(result.verdict).replace("mean ", "")
