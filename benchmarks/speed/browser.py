@@ -134,7 +134,7 @@ def actions(page: Page) -> Iterator[tuple[str, float]]:
         field.press("Enter")
 
     def next_axis(turn: int) -> None:
-        page.get_by_role("combobox", name="Up").first.click()
+        page.get_by_role("combobox", name="Y axis").first.click()
         page.get_by_role("option").nth(1 + turn % 2).click()
 
     titles = ["Data", "Network", "Boundaries", "Predict", "Compare"]

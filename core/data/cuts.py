@@ -7,7 +7,7 @@ continuous-valued attributes for classification learning".
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -169,16 +169,13 @@ def safe_quantiles(ordered: Floats, count: int) -> Floats:
 
 def bin_codes(values: Floats, cuts: Floats | Sequence[float], blank: int) -> Ints:
     """The bin of each value. A value on a cut, give or take rounding, falls below it."""
-    return _search(values, _kept_ends(cuts) if isinstance(cuts, tuple) else bin_ends(cuts), blank)
+    return _search(values, bin_ends(cuts), blank)
 
 
 def bin_ends(cuts: Floats | Sequence[float]) -> Floats:
     """The largest value that falls below each cut."""
     ends = np.asarray(cuts, dtype=np.float64)
     return np.asarray(ends + 2 * np.spacing(np.abs(ends)))
-
-
-_kept_ends = lru_cache(maxsize=4096)(bin_ends)
 
 
 def cut_below(number: float) -> float:

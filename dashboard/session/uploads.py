@@ -20,7 +20,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from bayeslens.data.labels import natural_order
+from bayeslens.data.labels import loose, natural_order
 from bayeslens.data.ordering import scale_places
 
 from . import state
@@ -74,8 +74,8 @@ def _keep_sweeping(server: Any) -> None:
         TABS.sweep()
         _end_expired_sessions(server._session_mgr)
         server.media_file_mgr.remove_orphaned_files()  # downloads that were made on a click
-        natural_order.cache_clear()  # they hold labels
-        scale_places.cache_clear()
+        for remembered in (loose, natural_order, scale_places):  # they hold labels
+            remembered.cache_clear()
         gc.collect()  # results refer to each other, and no collection follows a run
         _return_free_memory()
 

@@ -125,6 +125,7 @@ def test_under_costs_accuracy_says_nothing_of_the_arcs():
     random = np.random.default_rng(0)
     a, b = random.random((2, 3000)) < 0.5
     frame = pd.DataFrame({"a": a, "b": b, "y": (a ^ b) & (random.random(3000) < 0.4)})
-    result = bl.compare(frame, "y", ["nb", "tan"], costs={True: {False: 1.6}})
+    # Flagging the cell where 40% are positive costs about as much as it saves, and loses accuracy.
+    result = bl.compare(frame, "y", ["nb", "tan"], costs={True: {False: 1.55}})
+    assert result.score("tan", "accuracy") < result.score("nb", "accuracy") - 0.03
     assert "accuracy" not in str(result.verdict)
-    assert "in cost" in str(result.verdict).replace("mean ", "")
