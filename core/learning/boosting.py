@@ -166,36 +166,49 @@ def _choose_splits(
     ridge: float,
     jitter: Floats,
 ) -> Ints:
-    """One split after another, each for all cells so far: a number's lower bins, or one state."""
-    splits, cells = np.zeros((len(jitter), 3), np.int64), np.zeros(len(rows), np.uint32)
+    """One split after another, each for all cells so far: a number's lower bins, or one state.
+
+    A split halves each cell, and only the rows on its smaller side are added up again. The sums of
+    the other side are what is left.
+    """
+    depth, first = len(jitter), np.zeros(len(nodes) + 1, np.int64)
+    splits, cells = np.zeros((depth, 3), np.int64), np.zeros(len(rows), np.uint32)
     states = np.empty((len(nodes), len(rows)), np.uint16)
     for at in range(len(nodes)):
+        first[at + 1] = first[at] + 2 * sizes[nodes[at]]
         for row in range(len(rows)):
             states[at, row] = codes[nodes[at], rows[row]]
-    sums, gains = np.empty(sizes.max() << len(jitter)), np.empty(sizes.max())
-    for level in range(len(jitter)):
+    # By cell, for each state of each column: the gradient and the curvature up to that state.
+    sums, totals = np.zeros((1 << depth - 1, first[-1])), np.zeros((1 << depth - 1, 2))
+    moved, n_moved, gains = np.arange(len(rows)).astype(np.uint32), len(rows), np.empty(sizes.max())
+    flat, width = sums.reshape(-1), np.uint64(first[-1])
+    for level in range(depth):
         n_cells, unsplit, best, best_at = 1 << level, 0.0, -np.inf, 0
-        totals = np.zeros((n_cells, 2))
-        for row in range(len(rows)):
+        old = n_cells // 2
+        for row in moved[:n_moved]:
             totals[cells[row], 0] += slopes[row, 0]
             totals[cells[row], 1] += slopes[row, 1]
+        for cell in range(old):
+            totals[cell, 0] -= totals[old + cell, 0]
+            totals[cell, 1] -= totals[old + cell, 1]
         for cell in range(n_cells):
             unsplit += totals[cell, 0] ** 2 / (totals[cell, 1] + ridge)
         for at, node in enumerate(nodes):
-            size = sizes[node]
-            sums[: 2 * size * n_cells] = 0.0
-            for row in range(len(rows)):
-                place = np.uint32(2 * (cells[row] * size + states[at, row]))
-                sums[place] += slopes[row, 0]
-                sums[place + np.uint32(1)] += slopes[row, 1]
+            size, start = sizes[node], np.uint64(first[at])
+            for row in moved[:n_moved]:
+                place = cells[row] * width + start + np.uint64(2 * states[at, row])
+                flat[place] += slopes[row, 0]
+                flat[place + np.uint64(1)] += slopes[row, 1]
+            for cell in range(old, n_cells):
+                own, rest = sums[cell, first[at] :], sums[cell - old, first[at] :]
+                for place in range(2, 2 * n_ordered[node]):
+                    own[place] += own[place - 2]
+                for place in range(2 * size if old else 0):
+                    rest[place] -= own[place]
             gains[:size] = -unsplit
             for cell in range(n_cells):
-                own, (whole, doubt) = sums[2 * cell * size :], totals[cell]
-                if not doubt:
-                    continue
-                for state in range(2, 2 * n_ordered[node]):
-                    own[state] += own[state - 2]
-                for state in range(size):
+                own, (whole, doubt) = sums[cell, first[at] :], totals[cell]
+                for state in range(size if doubt > 1e-13 else 0):
                     gradient, left = own[2 * state], own[2 * state + 1] + ridge
                     right = doubt - left + 2 * ridge
                     gains[state] += (gradient**2 * right + (whole - gradient) ** 2 * left) / (
@@ -207,9 +220,12 @@ def _choose_splits(
                     best, best_at = gain * jitter[level, at], at
                     splits[level, 0], splits[level, 2] = node, state
                     splits[level, 1] = 0 if is_range else state
+        inside = (splits[level, 1] <= states[best_at]) & (states[best_at] <= splits[level, 2])
+        smaller, n_moved = 2 * inside.sum() < len(rows), 0
         for row in range(len(rows)):
-            inside = splits[level, 1] <= states[best_at, row] <= splits[level, 2]
-            cells[row] = 2 * cells[row] + inside
+            moved[n_moved] = row
+            n_moved += inside[row] == smaller
+            cells[row] += n_cells * (inside[row] == smaller)
     return splits
 
 

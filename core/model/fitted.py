@@ -16,7 +16,7 @@ from ..data.labels import label_text, match
 from ..data.variables import UNKNOWN, Categories, Discrete, Variable
 from ..errors import InputError
 from ..interrupt import checkpoint
-from ..parallel import one_blas_thread
+from ..parallel import one_blas_thread, run_tasks
 from .boosted import BoostedNetwork
 from .discrete import TableFamily
 from .importance import measure_importance
@@ -28,6 +28,9 @@ from .tables import ALL_ROWS, NodeTable
 from .terms import TermFamily
 
 MAX_EXCESS = 500.0  # of a logarithm: its exponential is still far from overflowing
+THREADED_ROWS = (
+    500  # from which an ensemble that may use every core scores its networks side by side
+)
 
 
 @dataclass(frozen=True)
@@ -163,17 +166,29 @@ class FittedModel(Predictor):
         steps = () if turns is None else (len(turns) + 1,)
         total = np.zeros((*steps, cases.n_rows, len(self.classes)))
         peak = np.full_like(total, -1e300) if self.rule == "mixture" else None
-        encoded = None
-        for network, weight in zip(self.networks, self.weights, strict=True):
+        encodings = [encode(self.variables, cases, len(self.classes))]
+        for network in self.networks[1:]:
+            is_same = network.variables == encodings[-1].variables
+            encodings.append(
+                encodings[-1] if is_same else encode(network.variables, cases, network.n_classes)
+            )
+
+        def score(at: int) -> Floats:
             checkpoint()
-            if encoded is None or encoded.variables != network.variables:
-                encoded = encode(network.variables, cases, network.n_classes)
-            if turns is None:
-                own = network.log_likelihood(encoded)
-            else:
-                own = network.log_likelihood_by_step(cases, encoded, turns)
+            network, encoded = self.networks[at], encodings[at]
+            with np.errstate(all="ignore"):
+                if turns is None:
+                    own = network.log_likelihood(encoded)
+                else:
+                    own = network.log_likelihood_by_step(cases, encoded, turns)
             if self.tempered and _is_fitted(network):
                 own *= self._tempering(encoded, turns)[..., None]
+            return own
+
+        places = range(len(self.networks))
+        is_threaded = self.provenance.settings.get("n_jobs") == -1 and cases.n_rows >= THREADED_ROWS
+        scores = run_tasks(score, places) if is_threaded else map(score, places)
+        for own, weight in zip(scores, self.weights, strict=True):
             if peak is None:
                 total += weight * own
             else:
@@ -185,8 +200,8 @@ class FittedModel(Predictor):
                 total += np.multiply(np.exp(excess, out=excess), weight, out=excess)
         if peak is not None:
             total = peak + np.log(total)
-        if self.offsets is not None and encoded is not None:
-            known = encoded.known()
+        if self.offsets is not None:
+            known = encodings[-1].known()
             n_known = known.sum(axis=0) if turns is None else sum_by_step(known * 1.0, turns)
             total += (n_known / len(known))[..., None] * self.offsets
         if self.class_marginal is not None:
