@@ -1,5 +1,6 @@
 """Start the dashboard with the theme and safe server settings that ship with it."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -25,6 +26,7 @@ def warm_up() -> None:
     time.sleep(0.3)  # the server gets to listen first
     from .warm_up import STEPS
 
+    gc.freeze()  # or each full collection would walk all that was imported, with every page waiting
     for step in STEPS:
         step()
 
