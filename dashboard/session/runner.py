@@ -7,7 +7,7 @@ requester has one batch at a time in each, so one huge table cannot take all the
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from threading import Condition, Event
 from typing import Any
 
@@ -15,6 +15,8 @@ from sklearn.frozen import FrozenEstimator
 
 from bayeslens.evaluation.experiment import Experiment, Progress, Run, is_quick
 from bayeslens.interrupt import Abandoned, stopped_by
+
+from .turns import PAGE_RUNS, GivingWay
 
 SPARE_RUNS = 12  # kept though nobody wants them, so that undoing a change costs nothing
 WORKERS = 4  # of each executor; a visitor asks for two comparisons at most
@@ -53,7 +55,7 @@ class _Batch:
 
     runner: "ComparisonRunner | None"  # None once stopped, so that a queue holds on to no table
     models: dict[RunKey, Any]
-    stop: Event = field(default_factory=Event)
+    stop: Event
     progress: Progress | None = None
 
     def run(self) -> None:
@@ -91,10 +93,12 @@ class ComparisonRunner:
         return result if isinstance(result, Run) else None
 
     def status(self, requester: Hashable, timeout: float = 0) -> Status:
-        """Waits up to `timeout` seconds for all of the requester's models."""
+        """Waits up to `timeout` seconds for all of the requester's models, or in a crowd for the
+        quick ones."""
         with self._changed:
             wanted = self._wanted.get(requester, {})
-            self._changed.wait_for(lambda: wanted.keys() <= self._results.keys(), timeout)
+            awaited = {key for key in wanted if is_quick(wanted[key]) or not PAGE_RUNS.is_crowded}
+            self._changed.wait_for(lambda: awaited <= self._results.keys(), timeout)
             results = {key[0]: self._results.get(key) for key in wanted}
             batches = [batch for batch in self._batches.values() if batch.models.keys() & wanted]
             return Status(
@@ -126,7 +130,8 @@ class ComparisonRunner:
         if not keys or place in self._batches:
             return
         keys = keys if quick else keys[:1]
-        self._batches[place] = batch = _Batch(self, {key: models[key] for key in keys})
+        stop = Event() if quick else GivingWay()
+        self._batches[place] = batch = _Batch(self, {key: models[key] for key in keys}, stop)
         if quick:
             _QUICK.enqueue(batch.run)
         else:  # by way of the other queue, to let the first results that wait there start first

@@ -8,6 +8,7 @@ from bayeslens.interrupt import Abandoned, stopped_by
 
 from .cache import ResultCache
 from .runner import ComparisonRunner
+from .turns import PAGE_RUNS, Turn
 
 
 class Visit:
@@ -15,7 +16,7 @@ class Visit:
         self.results = ResultCache(48)
         self.scored = ResultCache(1)  # a file may be large
         self.runners: dict[str, ComparisonRunner] = {}
-        self.page_stop = Event()
+        self.page_stop, self._turn = Event(), Turn()
 
     def stop_comparing(self, *purposes: str) -> None:
         for purpose in purposes or list(self.runners):
@@ -36,6 +37,7 @@ class Visit:
     def page_run(self) -> Iterator[None]:
         """Each run of the app stops whatever the run before it is still fitting."""
         self.page_stop.set()
-        self.page_stop = Event()
-        with suppress(Abandoned), stopped_by(self.page_stop):
+        self._turn.ended.set()
+        self.page_stop, self._turn = Event(), Turn()
+        with suppress(Abandoned), stopped_by(self.page_stop), PAGE_RUNS.taking(self._turn):
             yield

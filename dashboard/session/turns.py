@@ -1,0 +1,59 @@
+"""Page runs take turns.
+
+Threads that share Python's lock all finish late, and a fit, which gives that lock up in every
+kernel, finishes last. In turn, half of a crowd has its answer in half of the time.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event, Lock
+
+TURN_SECONDS = 0.6  # then the next run starts too, so that a long one holds nobody up
+PAUSE_SECONDS = 0.1
+
+
+class Turn:
+    def __init__(self) -> None:
+        self.started, self.ended, self.deadline = Event(), Event(), 0.0
+
+    def start(self) -> None:
+        self.deadline = time.monotonic() + TURN_SECONDS
+        self.started.set()
+
+    def wait_out(self) -> None:
+        self.started.wait()
+        self.ended.wait(self.deadline - time.monotonic())
+
+
+class Queue:
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._last: Turn | None = None
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether some run is waiting."""
+        return self._last is not None and not self._last.started.is_set()
+
+    @contextmanager
+    def taking(self, turn: Turn) -> Iterator[None]:
+        with self._lock:
+            before, self._last = self._last, turn
+        if before:
+            before.wait_out()
+        turn.start()
+        try:
+            yield
+        finally:
+            turn.ended.set()
+
+
+PAGE_RUNS = Queue()
+
+
+class GivingWay(Event):
+    """The stop of slow work, which pauses at each of its checkpoints while page runs wait."""
+
+    def is_set(self) -> bool:
+        return self.wait(PAUSE_SECONDS) if PAGE_RUNS.is_crowded else super().is_set()
