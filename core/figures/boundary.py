@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ PIXELS = 400
 _PLATE = "rgba(255,255,255,0.75)"
 PALEST, DEEPEST = 0.04, 0.42
 HOVER_STEPS = 24
+TICK = 16  # the most letters of a label on an axis
 LINE, FRAME = 19, 200  # pixels for a label or a key, and for the titles and labels around the plot
 MAX_LEGEND = 10  # more classes would crowd out the plot, whose regions carry their names
 
@@ -29,13 +31,19 @@ MAX_LEGEND = 10  # more classes would crowd out the plot, whose regions carry th
 def boundary_figure(boundary: Boundary, title: str = "", height: int = 440) -> go.Figure:
     """`title` names the model. The line under it says whether it was refitted or sliced."""
     names, colours = _names_and_colours(boundary)
-    layout = _layout(boundary, title, height, _jittered(boundary))
+    layout = _layout(boundary, title, height, marks := _jittered(boundary))
+    layout["images"].append(_dots(boundary, marks, colours))
     if boundary.unplaced:
         note = f"Not shown: {counted(boundary.unplaced, 'row')} with a blank or far-off number"
         corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
         layout["annotations"].append(corner | {"text": note, "showarrow": False, "font_size": 12})
         layout["margin"]["t"] += LINE
-    return go.Figure([_notes(boundary, names), *_points(boundary, names, colours)], layout)
+    keys = [
+        {"x": [None], "y": [None], "name": name, "marker": {"color": colour, "size": 10}}
+        for name, colour in zip(names[:MAX_LEGEND], colours, strict=False)
+    ]
+    dot = {"type": "scatter", "mode": "markers", "hoverinfo": "skip"}
+    return go.Figure([_notes(boundary, names), *(dot | key for key in keys)], layout)
 
 
 def density_figure(boundary: Boundary, contours: list[Contour], title: str = "") -> go.Figure:
@@ -71,7 +79,7 @@ def _layout(boundary: Boundary, title: str, height: int, marks: list[Floats]) ->
     return base_layout(
         height=max(height, FRAME + 15 * len(boundary.y.labels)) if boundary.y.labels else height,
         title=heading | {"y": 1, "yanchor": "top", "pad": {"t": 18, "l": 2}},
-        margin={"l": 8, "r": 8, "t": 50, "b": 8},
+        margin=_margin(boundary, names),
         xaxis=_axis(boundary.x),
         yaxis=_axis(boundary.y),
         legend=legend | style.FIXED_LEGEND,
@@ -81,6 +89,15 @@ def _layout(boundary: Boundary, title: str, height: int, marks: list[Floats]) ->
         images=[_regions(boundary, colours)],
         hovermode="closest",
     )
+
+
+def _margin(boundary: Boundary, names: list[str]) -> dict[str, int]:
+    """About what the labels need. Plotly widens one that is short, by drawing everything again."""
+    x, y = ([len(label) for label in shorten(a.labels, TICK)] for a in (boundary.x, boundary.y))
+    slanted = 3 * max(x) if x and max(x) * len(x) > 40 else 0
+    per_line = max(1, 420 // (60 + 6 * max(map(len, names))))
+    legend = 10 + LINE * math.ceil(len(names) / per_line) if len(names) <= MAX_LEGEND else 0
+    return {"l": 44 + 6 * max(y, default=4), "r": 8, "t": 50, "b": 62 + slanted + legend}
 
 
 def _path(lines: Floats, colour: str, width: float) -> dict[str, Any]:
@@ -102,7 +119,9 @@ def _axis(axis: Axis) -> dict[str, Any]:
     title = {"text": style.short_text(axis.name, 40), "standoff": 10}
     span = [axis.grid[0], axis.grid[-1]]
     shared = {"title": title, "range": span, "showgrid": False, "zeroline": False}
-    return shared | (ticks(axis.labels, 16) | {"ticklabeloverflow": "allow"} if axis.labels else {})
+    return shared | (
+        ticks(axis.labels, TICK) | {"ticklabeloverflow": "allow"} if axis.labels else {}
+    )
 
 
 def _regions(boundary: Boundary, colours: list[str]) -> dict[str, Any]:
@@ -115,9 +134,13 @@ def _regions(boundary: Boundary, colours: list[str]) -> dict[str, Any]:
     across, up = _nearest(boundary.x, pixels), _nearest(boundary.y, pixels)
     image, picture = Image.fromarray(cells.astype(np.uint8)[up[::-1]][:, across]), io.BytesIO()
     image.save(picture, "png", compress_level=1)
+    return _over_the_plot(boundary, "png", picture.getvalue())
+
+
+def _over_the_plot(boundary: Boundary, kind: str, content: bytes) -> dict[str, Any]:
     x, y = boundary.x.grid, boundary.y.grid
     return {
-        "source": f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}",
+        "source": f"data:image/{kind};base64,{base64.b64encode(content).decode()}",
         **{"xref": "x", "x": x[0], "sizex": x[-1] - x[0], "sizing": "stretch"},
         **{"yref": "y", "y": y[-1], "sizey": y[-1] - y[0], "layer": "below"},
     }
@@ -145,8 +168,10 @@ def _notes(boundary: Boundary, names: list[str]) -> dict[str, Any]:
     ]
     return {
         "type": "heatmap",
-        "x": boundary.x.grid[columns],
-        "y": boundary.y.grid[rows],
+        # Evenly spaced and smoothed, it costs the browser a pixel for each cell.
+        "x": np.linspace(*boundary.x.grid[columns[[0, -1]]], len(columns)),
+        "y": np.linspace(*boundary.y.grid[rows[[0, -1]]], len(rows)),
+        "zsmooth": "fast",
         "z": np.zeros((len(rows), len(columns)), np.uint8),
         "text": np.array(notes, object),
         "hoverinfo": "text",
@@ -164,27 +189,22 @@ def _jittered(boundary: Boundary) -> list[np.ndarray]:
     ]
 
 
-def _points(boundary: Boundary, names: list[str], colours: list[str]) -> list[dict[str, Any]]:
-    points, (x, y) = boundary.points, _jittered(boundary)
-    size = 9 if len(points) < 50 else 7 if len(points) < 400 else 5
-    rim = {"color": "rgba(255,255,255,0.7)", "width": 0.6}
-    truth = points["truth"].to_numpy()
-    # One trace in the sample's random order, so that no class is always painted over another.
-    scale = [
-        [(place + end) / len(colours), colour]
-        for place, colour in enumerate(colours)
-        for end in (0, 1)
-    ]
-    painted = {"color": truth, "colorscale": scale, "cmin": -0.5, "cmax": len(colours) - 0.5}
-    marker = painted | {"size": size, "line": rim}
-    notes = np.array([f"A row of <b>{name}</b>" for name in names], object)[truth]
-    dots = {"type": "scatter", "mode": "markers", "hoverinfo": "text"}
-    keys: list[dict[str, Any]] = [
-        {"x": [None], "y": [None], "name": name, "marker": {"color": colour, "size": 10}}
-        for name, colour in zip(names[:MAX_LEGEND], colours, strict=False)
-    ]
-    rows = {"x": x, "y": y, "marker": marker, "text": notes, "showlegend": False}
-    return [dots | trace for trace in (rows, *keys)]
+def _dots(boundary: Boundary, marks: list[Floats], colours: list[str]) -> dict[str, Any]:
+    """The rows as one picture, since plotly takes longer over markers than over all the rest.
+    They keep the sample's random order, so that no class is always painted over another."""
+    n_rows, (x, y) = len(boundary.points), marks
+    radius = 4.5 if n_rows < 50 else 3.5 if n_rows < 400 else 2.5
+    across = 100 * (x - boundary.x.grid[0]) / np.ptp(boundary.x.grid)
+    down = 100 * (boundary.y.grid[-1] - y) / np.ptp(boundary.y.grid)
+    circles = "".join(
+        f'<circle cx="{left:.2f}%" cy="{top:.2f}%" r="{radius}" fill="{colours[label]}"/>'
+        for left, top, label in zip(across, down, boundary.points["truth"], strict=True)
+    )
+    rim = 'stroke="#FFF" stroke-opacity="0.7" stroke-width="0.6"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {rim}>{circles}</svg>'
+    image = _over_the_plot(boundary, "svg+xml", svg.encode())
+    # Of two pictures in exactly the same place, plotly draws only the first.
+    return image | {"sizex": image["sizex"] * (1 + 1e-9)}
 
 
 def _region_names(

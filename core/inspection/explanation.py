@@ -8,7 +8,7 @@ In a model without arcs, a reason needs no order: it is the column's own term ag
 case, given as the change in probability that it alone would make to that case.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -121,7 +121,7 @@ def explain(model: FittedModel, case: Case) -> Explanation:
     columns = [cases.columns[order[at]] for at in known]
     logs = model.proba_by_step(cases, turns, log=True)[[0, *(at + 1 for at in known)], 0]
     own = None
-    if is_additive(model):
+    if is_additive(model) and not model.unknown_cells(cases):
         average, alone = _own_terms(model, cases)
         logs_alone = dict(alone)
         own = np.array([average, *(logs_alone.get(order[at], [average])[0] for at in known)])
@@ -153,40 +153,36 @@ def top_reasons(model: FittedModel, cases: Cases, decided: Ints, most: int) -> l
     n_columns, n_rows = len(cases.columns), cases.n_rows
     texts = np.full((most, n_rows), "", object)
     block = max(1, BLOCK_CELLS // ((n_columns + 1) * len(model.classes)))
-    changes_toward = _reasons_of(model)
     for start in range(0, n_rows, block):
         rows = np.arange(start, min(start + block, n_rows))
-        order, changes = changes_toward(cases.take(rows), decided[rows])
-        changes, places = np.ascontiguousarray(changes), np.arange(len(rows))
+        changes, places = _changes(model, cases.take(rows), decided[rows]), np.arange(len(rows))
         best, sizes = np.empty((most, len(rows)), np.int64), np.empty((most, len(rows)))
         for rank in range(most):  # quicker than sorting all columns
             best[rank] = changes.argmax(axis=1)
             sizes[rank], changes[places, best[rank]] = changes[places, best[rank]], -np.inf
-        for step in np.unique(best).tolist():
-            rank, at = np.nonzero((best == step) & (sizes >= SMALLEST_REASON))
-            column = cases.columns[order[step]]
+        for node in np.unique(best).tolist():
+            rank, at = np.nonzero((best == node) & (sizes >= SMALLEST_REASON))
+            column = cases.columns[node]
             found = zip(cell_texts(column, rows[at]), sizes[rank, at].tolist(), strict=True)
             texts[rank, rows[at]] = [reason(column.name, *pair) for pair in found]
     reasons: list[list[str]] = texts.tolist()
     return reasons
 
 
-def _reasons_of(model: FittedModel) -> Callable[[Cases, Ints], tuple[list[int], Floats]]:
-    """From rows and a class for each to some nodes, and what each does for it: (rows, nodes)."""
-
-    def by_step(cases: Cases, decided: Ints) -> tuple[list[int], Floats]:
-        order, turns = _turns(model)
-        proba = model.proba_by_step(cases, turns)
-        return order, np.diff(proba[:, np.arange(cases.n_rows), decided], axis=0).T
-
-    def by_term(cases: Cases, decided: Ints) -> tuple[list[int], Floats]:
-        (average, alone), rows = _own_terms(model, cases), np.arange(cases.n_rows)
-        changes = np.zeros((cases.n_rows, len(cases.columns)))
+def _changes(model: FittedModel, cases: Cases, decided: Ints) -> Floats:
+    """(rows, nodes): what each node does for the row's decided class."""
+    changes, rows = np.zeros((cases.n_rows, len(cases.columns))), np.arange(cases.n_rows)
+    if is_additive(model):
+        average, alone = _own_terms(model, cases)
         for node, logs in alone:
             changes[:, node] = np.exp(logs[rows, decided]) - np.exp(average[decided])
-        return list(range(len(cases.columns))), changes
-
-    return by_term if is_additive(model) else by_step
+        # A row in which columns are inferred is no sum of terms.
+        rows = np.flatnonzero(np.any(list(model.unknown_cells(cases).values()), axis=0))
+    if len(rows):
+        order, turns = _turns(model)
+        proba = model.proba_by_step(cases.take(rows), turns)[:, np.arange(len(rows)), decided[rows]]
+        changes[np.ix_(rows, order)] = np.diff(proba, axis=0).T
+    return changes
 
 
 def _own_terms(model: FittedModel, cases: Cases) -> tuple[Floats, Iterator[tuple[int, Floats]]]:

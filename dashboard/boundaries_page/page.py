@@ -65,7 +65,7 @@ def held_values(others: list[str]) -> dict[str, float | str | None]:
 def draw(key: str, held: dict[str, float | str | None] | None, side: str) -> None:
     costs = work.settings.costs
 
-    def compute() -> boundary.Boundary:
+    def find() -> boundary.Boundary:
         own = work.experiment().data_for(estimator := work.estimator(key))[0]
         if held is None:
             return boundary.refitted_boundary(estimator, own, x, y, costs)
@@ -73,8 +73,11 @@ def draw(key: str, held: dict[str, float | str | None] | None, side: str) -> Non
         return boundary.sliced_boundary(work.model(key).model_, own, x, y, used, costs)
 
     with st.spinner("Drawing the boundary…"):
-        found = work.cached(("boundary", key, x, y, repr(held)), compute)
-    show.figure(boundary_figure(found, work.entry(key).title), f"boundary-{side}")
+        found, figure = work.cached(
+            ("boundary", key, x, y, repr(held)),
+            lambda: (new := find(), boundary_figure(new, work.entry(key).title)),
+        )
+    show.figure(figure, f"boundary-{side}")
     told = found.summary
     if (found.decided == found.decided.flat[0]).all():
         told += " One class is predicted everywhere. Try other columns, or set costs on Compare."

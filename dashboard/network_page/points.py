@@ -101,9 +101,13 @@ def _summary(
     )
     if not marked:
         return f"{told} Set a case on Predict to see it marked here."
-    proba = case.used.model.explain(case.values).probabilities.rename(label_text)[label]
+    why = case.used.model.explain(case.values)
+    proba = percent(why.probabilities.rename(label_text)[label])
     score = start + sum(own for _, own in marked.values())
-    return f"{told} The case on Predict, in amber, scores {score:,.0f}: that is {percent(proba)}."
+    told += f" The case on Predict, in amber, scores {score:,.0f}"
+    if why.own_log_proba is None:
+        return f"{told} so far. With its other columns inferred, the probability is {proba}."
+    return f"{told}: that is {proba}."
 
 
 def _cost(work: Workspace, comparison: Comparison) -> str:

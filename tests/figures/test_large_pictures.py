@@ -1,5 +1,7 @@
 """However large a network or an axis, its picture is bounded and says what it leaves out."""
 
+import base64
+import re
 import time
 from itertools import pairwise, permutations
 from threading import Event
@@ -119,3 +121,16 @@ def test_rows_that_have_no_place_are_counted():
     X = pd.DataFrame({"u": [np.nan] * 3 + [*np.linspace(0, 1, 37)], "v": np.sin(range(40))})
     figure = bl.plot_boundary(bl.NaiveBayes(), X, ["a", "b"] * 20, ["u", "v"])
     assert figure.layout.annotations[-1].text.startswith("Not shown: 3 rows")
+
+
+def test_each_row_is_a_dot_at_its_place_in_its_class_colour():
+    X = pd.DataFrame({"u": np.linspace(0, 10, 40), "v": np.sin(range(40))})
+    layout = (figure := bl.plot_boundary(bl.NaiveBayes(), X, ["a", "b"] * 20, ["u", "v"])).layout
+    regions, rows = layout.images
+    svg = base64.b64decode(rows.source.partition(",")[2]).decode()
+    found = re.findall(r'cx="(.*?)%" cy="(.*?)%" r=".*?" fill="(.*?)"', svg)
+    across, down, colours = zip(*sorted((float(x), float(y), c) for x, y, c in found), strict=True)
+    assert rows.x + rows.sizex * np.array(across) / 100 == pytest.approx(X["u"], abs=0.01)
+    assert rows.y - rows.sizey * np.array(down) / 100 == pytest.approx(X["v"], abs=0.01)
+    assert list(colours) == [key.marker.color for key in figure.data[1:]] * 20
+    assert rows.sizex != regions.sizex  # or plotly would draw only the regions

@@ -175,6 +175,8 @@ def test_a_fitted_model_infers_what_is_not_known(model, tmp_path):
     asked = pd.DataFrame({"cause": [None, "unseen"], "sign": "yes", "noise": "no"})
     for each in (model, bl.load(tmp_path / "model.json")):
         assert each.what_if({"sign": "yes"})[True] == pytest.approx(given_sign, abs=0.04)
+        assert each.explain({"sign": "yes"}).reasons(True)["sign"] > 0.25
+        assert each.score_frame(asked, 1)["reason 1"].str.startswith("sign = yes").all()
         assert_allclose(each.predict_proba(asked)[:, 1], given_sign, atol=0.08)
 
 
