@@ -13,7 +13,7 @@ from ..arrays import Flags, Floats, Ints
 from ..data.dataset import Cases
 from ..data.encoded import Encoded, encode
 from ..data.labels import label_text, match
-from ..data.variables import UNKNOWN, Categories, Discrete, Variable
+from ..data.variables import UNKNOWN, Bins, Categories, Discrete, Variable
 from ..errors import InputError
 from ..interrupt import checkpoint
 from ..parallel import one_blas_thread, run_tasks
@@ -141,7 +141,9 @@ class FittedModel(Predictor):
         """For each of the `inferred_nodes` that some row lacks, the rows that lack it."""
         found = {}
         for node in self.inferred_nodes:
-            cells = self.variables[node].encode(cases.columns[node])
+            if isinstance(variable := self.variables[node], Bins):
+                variable = replace(variable, cuts=())  # the bin does not matter
+            cells = variable.encode(cases.columns[node])
             if (unknown := cells == UNKNOWN if cells.dtype == np.uint16 else np.isnan(cells)).any():
                 found[node] = unknown
         return found

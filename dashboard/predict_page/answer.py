@@ -117,7 +117,7 @@ def _why(used: ModelInUse, explanation: Explanation) -> None:
     rule = (
         "A column that is not known is inferred from the others."
         if used.model.model_.infers
-        else "A column that is not known adds nothing, and those that depend on it use simpler tables."
+        else "A column that is not known adds nothing, and its children use simpler tables."
         if any(network.weighted for network in used.model.model_.networks)
         else "A column that is not known is averaged over its possible values."
     )

@@ -34,6 +34,8 @@ QUIET_BROWSER = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # No page lives long enough to repay the optimising compilers, or a thrifty heap.
+    "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=64",
 ]
 # Seconds, enough for a first compilation on a busy machine.
 PATIENCE = int(os.environ.get("TEST_PATIENCE", "120"))
@@ -157,6 +159,7 @@ class Visitor:
         self.settle()
 
     def download(self, button):
+        self.settle()  # two runs of the page would drop the file before it is fetched
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=button).first.click()
         return started.value.path().read_bytes()

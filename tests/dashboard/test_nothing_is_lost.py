@@ -30,7 +30,7 @@ def test_a_reload_a_wrong_file_undo_and_forgetting(visitor):
     page = visitor.page
     visitor.upload("2027.01.csv", csv(customers()))
     expect(page.get_by_text("2027.01.csv: 80 rows")).to_be_visible()
-    expect(page.locator(".st-key-figure-leaderboard")).to_contain_text("Auto")
+    expect(page.locator(".st-key-figure-leaderboard[data-stale=false]")).to_contain_text("Auto")
     visitor.settle()
     visitor.choose("Active model", "TAN")
     visitor.open("Predict")
