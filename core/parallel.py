@@ -23,10 +23,11 @@ _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 
 
 def run_tasks(
-    work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int = -1
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int = -1, are_light: bool = False
 ) -> Iterator[Outcome]:
     """Outcomes in the order of the tasks, each as soon as it is ready. Tasks started by a task
-    run in turn, since the cores are busy already."""
+    run in turn, since the cores are busy already. Light ones spend their time in Python, where
+    threads would only wait for each other."""
     from joblib import Parallel, delayed, effective_n_jobs, parallel  # reading does without
 
     if jobs == 0:
@@ -35,6 +36,8 @@ def run_tasks(
     if _inside_task.get() or len(tasks) < 2 or jobs == 1:
         return map(run, tasks)
     if isinstance(parallel.get_active_backend(prefer="threads")[0], parallel.ThreadingBackend):
+        if are_light:
+            return map(run, tasks)
         return map_ahead(run, tasks, effective_n_jobs(jobs), len(tasks))
     outcomes: Iterator[Outcome] = Parallel(jobs, return_as="generator")(map(delayed(run), tasks))
     return outcomes

@@ -169,7 +169,7 @@ def safe_quantiles(ordered: Floats, count: int) -> Floats:
 
 def bin_codes(values: Floats, cuts: Floats | Sequence[float], blank: int) -> Ints:
     """The bin of each value. A value on a cut, give or take rounding, falls below it."""
-    return _search(values, bin_ends(cuts), blank)
+    return codes_by_ends(values, bin_ends(cuts), blank)
 
 
 def bin_ends(cuts: Floats | Sequence[float]) -> Floats:
@@ -202,7 +202,7 @@ def n_log_n(largest: int) -> Floats:
 
 
 @kernel(light=True)
-def _search(values: Floats, ends: Floats, blank: int) -> Ints:
+def codes_by_ends(values: Floats, ends: Floats, blank: int) -> Ints:
     # Each step runs over a block of rows, which leaves no branch to mispredict.
     codes, widest = np.zeros(len(values), np.uint16), 1
     while 2 * widest <= len(ends):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.special import ndtri
 from ..arrays import Floats, Ints
 from .cells import count_cells
 from .columns import Column, Labels, Numbers, Texts
-from .cuts import MIN_SUPPORT, bin_codes, safe_quantiles
+from .cuts import MIN_SUPPORT, bin_ends, codes_by_ends, safe_quantiles
 from .labels import BLANK_LABEL, POOLED_LABEL, bin_labels, match
 
 UNKNOWN = 0xFFFF  # the code of a value that is not known
@@ -110,7 +111,11 @@ class Bins:
     def encode(self, column: Column) -> Ints:
         assert isinstance(column, Numbers)
         blank = self.size - 1 if self.has_blank else UNKNOWN
-        return _hide(bin_codes(column.values, self.cuts, blank), column)
+        return _hide(codes_by_ends(column.values, self._ends, blank), column)
+
+    @cached_property
+    def _ends(self) -> Floats:
+        return bin_ends(self.cuts)
 
     def decode(self, codes: Ints) -> Numbers:
         """The middle of each bin, as if the outer two were of the mean width."""

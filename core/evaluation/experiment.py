@@ -30,6 +30,7 @@ from ..estimators.base import Classifier
 from ..estimators.classifiers import AODE, Majority
 from ..estimators.methods import BayesMethods
 from ..estimators.saved import SavedModel
+from ..learning.auto import AutoLearner
 from ..learning.plain import PlainLearner
 from ..learning.scorecard import ScorecardLearner
 from ..parallel import run_tasks
@@ -39,6 +40,8 @@ from .overlap import copied_rows
 from .splits import Splitting, date_order, given_splits, random_splits, time_splits, time_steps
 
 BLOCKS = 20
+# With fewer rows times classes, these models spend their time in Python, column by column.
+LIGHT_CELLS, _BY_COLUMN = 6000, (Majority, LastLabel, PlainLearner, ScorecardLearner, AutoLearner)
 
 
 @dataclass(frozen=True)
@@ -187,8 +190,9 @@ class Experiment:
         for batch in batches:
             yield Progress(done, total, tuple(batch))
             prepared = [(model, *self.data_for(model)) for model in batch.values()]
-            fits = []
-            for fitted in run_tasks(partial(self._fit_all, prepared), splits, jobs):
+            fits, is_short = [], len(self.data) * len(self.classes) < LIGHT_CELLS
+            are_light = is_short and all(isinstance(model, _BY_COLUMN) for model in batch.values())
+            for fitted in run_tasks(partial(self._fit_all, prepared), splits, jobs, are_light):
                 fits.append(fitted)
                 done += 1
                 if len(fits) < len(splits):

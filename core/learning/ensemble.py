@@ -40,8 +40,7 @@ MAX_MEMBERS = 500
 # network, the fitted terms and the boosted tables.
 EXPECTED_WEIGHTS = np.array([0.3, 0.1, 0.1, 0.3, 0.3])
 MORE_TABLES = 1.2  # all rows bear this many times the boosted tables of an inner fold
-# Below so many rows times columns times classes, threads would mostly wait for each other.
-THREADED_CELLS = 25_000
+LIGHT_CELLS = 25_000  # rows times columns times classes, below which threads do not pay
 
 HeldOut = list[Floats]  # for each inner fold, its rows' log likelihood
 
@@ -74,9 +73,8 @@ class EnsembleLearner(Learner):
             partial(_full, data),
             partial(make_profile, data, None) if self._is_final else list,
         ]
-        is_small = len(data) * len(data.schema.fields) * len(data.classes) < THREADED_CELLS
-        jobs = 1 if self.n_jobs is None or (self.n_jobs and is_small) else self.n_jobs
-        done = run_tasks(operator.call, tasks, jobs)
+        is_small = len(data) * len(data.schema.fields) * len(data.classes) < LIGHT_CELLS
+        done = run_tasks(operator.call, tasks, 1 if self.n_jobs is None else self.n_jobs, is_small)
         (boosted, by_boosted), (terms, by_terms), by_counted = islice(done, 3)
         weights, offsets = EXPECTED_WEIGHTS, None
         if folds:
