@@ -21,7 +21,10 @@ Keys = Iterable[str] | None
 def roc_figure(comparison: Comparison, keys: Keys = None) -> go.Figure:
     name = positive_name(comparison)
     curves = {key: _thin(comparison.roc(key)) for key in _chosen(comparison, keys)}
-    axes = {"false_positive_rate": "Other rows flagged", "recall": f"{name} rows found"}
+    axes = {
+        "false_positive_rate": "False positive rate: other rows flagged",
+        "recall": f"True positive rate: {name} rows found",
+    }
     return _rate_curves(comparison, curves, axes)
 
 
@@ -42,7 +45,7 @@ def calibration_figure(comparison: Comparison, keys: Keys = None) -> go.Figure:
     """A larger dot holds more rows."""
     name = positive_name(comparison)
     curves = {key: comparison.calibration(key) for key in _chosen(comparison, keys)}
-    axes = {"predicted": f"Probability given to {name}", "observed": f"Share that are {name}"}
+    axes = {"predicted": f"Predicted probability of {name}", "observed": "Observed frequency"}
     figure = _rate_curves(comparison, curves, axes, "Perfect")
     for trace, curve in zip(figure.data, curves.values(), strict=False):
         sizes = 4 + 14 * np.sqrt(curve["rows"] / curve["rows"].sum())

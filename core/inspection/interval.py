@@ -52,6 +52,10 @@ def interval(model: FittedModel, case: Case) -> pd.DataFrame:
     if model.rule == "mixture":
         likelihoods = np.concatenate([network.log_likelihood(row) for network, row in pairs])
         shares = softmax(likelihoods.clip(min=-1e300) + np.log(shares), axis=0)
+    if inferred := model.inferred_share(cases)[0]:
+        tree = model.profile.network
+        pairs.append((tree, encode(tree.variables, cases, len(logs))))
+        shares = np.vstack([shares * (1 - inferred), [inferred]])
     # Networks counted from the same rows err together, so their deviations add, not their squares.
     deviation = sum(
         np.sqrt(_variance(network, row, slopes * share))

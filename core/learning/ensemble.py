@@ -71,7 +71,7 @@ class EnsembleLearner(Learner):
         # The profile is kept for whoever asks next, and meanwhile fills a core that would idle.
         tasks += [
             partial(_full, data),
-            partial(make_profile, data, None) if self._is_final else list,
+            partial(make_profile, data, None, True) if self._is_final else list,
         ]
         is_small = len(data) * len(data.schema.fields) * len(data.classes) < LIGHT_CELLS
         done = run_tasks(operator.call, tasks, 1 if self.n_jobs is None else self.n_jobs, is_small)

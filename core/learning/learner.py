@@ -90,7 +90,8 @@ class Learner(Balancing):
             if not (final and isinstance(model, FittedModel)):
                 return model
             # Of the rows as they came, since a new file is not rebalanced.
-            profile = make_profile(data, self._as_profile(model) if balanced is data else None)
+            own = self._as_profile(model) if balanced is data else None
+            profile = make_profile(data, own, model.infers)
         settings = hyperparameters(learner)
         del settings["costs"]
         names = [kind.__name__ for kind in type(self).__mro__]
@@ -108,7 +109,7 @@ class Learner(Balancing):
         model = self.learn(data, final=False)
         if not isinstance(model, FittedModel) or not model.unknown_cells(cases):
             return model
-        return replace(model, profile=make_profile(self._prepared(data), None))
+        return replace(model, profile=make_profile(self._prepared(data), None, infers=True))
 
     def _prepared(self, data: Dataset) -> Dataset:
         data = without_empty_classes(data)

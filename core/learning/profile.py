@@ -20,37 +20,36 @@ MOST_BINS, ROWS_PER_BIN = 10, 30
 MOST_ROWS = 5000
 
 
-def make_profile(data: Dataset, own: Network | None) -> Profile:
+def make_profile(data: Dataset, own: Network | None, infers: bool = False) -> Profile:
     """A model's `own` network will do if it was counted from these rows, on bins, with learned
-    arcs. Otherwise a TAN is fitted to a sample."""
-    return _shared_profile(data) if own is None else _profile(data, own)
+    arcs. Otherwise a TAN is fitted to a sample, or counted from all rows if the model `infers`
+    by it, or if they have weights, since a heavy one must not be missed."""
+    counts_all = bool(data.weights) or (infers and len(data) > MOST_ROWS)
+    return _shared_profile(data, counts_all) if own is None else _profile(data, own, counts_all)
 
 
 @per_dataset
-def _shared_profile(data: Dataset) -> Profile:
-    return _profile(data, None)
+def _shared_profile(data: Dataset, counts_all: bool) -> Profile:
+    return _profile(data, None, counts_all)
 
 
-def _profile(data: Dataset, own: Network | None) -> Profile:
+def _profile(data: Dataset, own: Network | None, counts_all: bool) -> Profile:
     bins = int(np.clip(len(data) // ROWS_PER_BIN, 2, MOST_BINS))
 
     def deciles(hist: Histogram) -> Floats:
         return quantile_cuts(hist, np.arange(1, bins) / bins)
 
     rows = sample_rows(len(data), MOST_ROWS)
-    if own is None or data.weights:
-        # With weights all rows are counted, since a heavy one must not be missed.
-        sample = data.take(rows) if len(data) > MOST_ROWS and not data.weights else data
-        encoded = encode_with(sample, deciles)
+    if own is None or counts_all:
+        counted = data if counts_all or len(data) <= MOST_ROWS else data.take(rows)
+        encoded = encode_with(counted, deciles)
+        sample = encoded.take(rows) if counts_all else encoded
         # Plain likelihood always links a column to its copy; smoothing weakens spurious arcs.
-        structure = tree_structure(
-            Scorer(encoded.take(rows) if data.weights else encoded, "likelihood")
-        )
+        structure = tree_structure(Scorer(sample, "likelihood"))
         structure = {node: parents for node, parents in structure.items() if encoded.sizes[node]}
-        network = fit_network(encoded, structure, "auto", sample)
-        return Profile(
-            network, round(sample.class_totals.sum()), implied=find_implications(encoded)
-        )
+        network = fit_network(encoded, structure, "auto", counted)
+        implied = find_implications(encoded if data.weights else sample)
+        return Profile(network, round(counted.class_totals.sum()), implied=implied)
     histograms = {}
     for node, column in enumerate(data.cases.columns):
         if isinstance(column, Numbers):

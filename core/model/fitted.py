@@ -121,9 +121,7 @@ class FittedModel(Predictor):
     def log_likelihood(self, cases: Cases, turns: Ints | None = None) -> Floats:
         """With `turns`, it has a first axis for the steps."""
         total = self._combined(cases, turns)
-        if self.profile.network.families and (unknown := self.unknown_cells(cases)):
-            lost = self._influence[list(unknown)] @ np.array(list(unknown.values()))
-            rows = np.flatnonzero(lost)
+        if self.infers and len(rows := np.flatnonzero(lost := self.inferred_share(cases))):
             own = turns if turns is None or turns.shape[1] == 1 else turns[:, rows]
             inferred = self._inferred(cases.take(rows), own)
             total[..., rows, :] += lost[rows, None] * (inferred - total[..., rows, :])
@@ -147,6 +145,12 @@ class FittedModel(Predictor):
             if (unknown := cells == UNKNOWN if cells.dtype == np.uint16 else np.isnan(cells)).any():
                 found[node] = unknown
         return found
+
+    def inferred_share(self, cases: Cases) -> Floats:
+        """For each row, the weight of the profile's network in its answer."""
+        if not (self.profile.network.families and (unknown := self.unknown_cells(cases))):
+            return np.zeros(cases.n_rows)
+        return np.asarray(self._influence[list(unknown)] @ np.array(list(unknown.values())))
 
     @cached_property
     def _influence(self) -> Floats:

@@ -187,3 +187,14 @@ def test_a_fold_infers_as_its_own_fit_would():
     X.loc[test[:50], "cause"] = None
     found = bl.compare(X.assign(y=y), "y", ["auto"], cv=[(train, test)]).runs["auto"].proba
     assert_allclose(found, bl.AutoBayes().fit(X[:600], y[:600]).predict_proba(X[600:]), atol=1e-9)
+
+
+def test_a_rare_label_is_inferred_from_all_of_its_rows():
+    X, y = relayed(60_000)
+    rare = X.index[X["cause"] == "yes"][:300]
+    X.loc[rare, "sign"] = "rare"
+    share = y[rare].mean()
+    found = bl.AutoBayes().fit(X, y).interval({"sign": "rare"}).loc[True]
+    assert found["probability"] == pytest.approx(share, abs=0.03)
+    binomial = 2 * 1.96 * np.sqrt(share * (1 - share) / 300)
+    assert found["high"] - found["low"] == pytest.approx(binomial, rel=0.3)
