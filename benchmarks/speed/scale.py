@@ -25,12 +25,14 @@ from ..tables import generated
 from .timing import Result, peak_memory, seconds
 
 
-def leaderboard(rows: int, columns: int, models: list[str] | None) -> tuple[float, float, float]:
+def leaderboard(
+    rows: int, columns: int, models: list[str] | None, classes: int = 2
+) -> tuple[float, float, float]:
     """Seconds, the process's peak MB, and how much of that came with the table and its work."""
     small = generated("", 2000, 6, numbers=3)
     bl.compare(small.frame, small.target, models, folds=2)  # loads the kernels
     before = psutil.Process().memory_info().rss / 2**20
-    problem = generated("", rows, columns, numbers=columns // 2)
+    problem = generated("", rows, columns, classes, numbers=columns // 2)
     with peak_memory() as peak:
         start = time.perf_counter()
         assert len(bl.compare(problem.frame, problem.target, models).summary)
@@ -46,6 +48,10 @@ def growth(folder: Path) -> Iterator[Result]:
     yield Result("Ten times the rows, memory", large[2] / small[2], unit="x")
     wide = in_new_process(leaderboard, 1000, 2000, None)
     yield Result("Default leaderboard, 1,000 rows by 2,000", wide[0], remark=f"{wide[1]:.0f} MB")
+    yield Result(
+        "Default leaderboard, 2,000 rows and 200 classes",
+        in_new_process(leaderboard, 2000, 20, None, 200)[0],
+    )
 
 
 def abandoning(folder: Path) -> Iterator[Result]:

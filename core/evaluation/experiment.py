@@ -41,7 +41,8 @@ from .splits import Splitting, date_order, given_splits, random_splits, time_spl
 
 BLOCKS = 20
 # With fewer rows times classes, these models spend their time in Python, column by column.
-LIGHT_CELLS, _BY_COLUMN = 6000, (Majority, LastLabel, PlainLearner, ScorecardLearner, AutoLearner)
+SHORT_TABLE = 6000
+_BY_COLUMN = Majority, LastLabel, PlainLearner, ScorecardLearner, AutoLearner
 
 
 @dataclass(frozen=True)
@@ -190,7 +191,7 @@ class Experiment:
         for batch in batches:
             yield Progress(done, total, tuple(batch))
             prepared = [(model, *self.data_for(model)) for model in batch.values()]
-            fits, is_short = [], len(self.data) * len(self.classes) < LIGHT_CELLS
+            fits, is_short = [], len(self.data) * len(self.classes) < SHORT_TABLE
             are_light = is_short and all(isinstance(model, _BY_COLUMN) for model in batch.values())
             for fitted in run_tasks(partial(self._fit_all, prepared), splits, jobs, are_light):
                 fits.append(fitted)

@@ -169,8 +169,8 @@ def _notes(boundary: Boundary, names: list[str]) -> dict[str, Any]:
     return {
         "type": "heatmap",
         # Evenly spaced and smoothed, it costs the browser a pixel for each cell.
-        "x": np.linspace(*boundary.x.grid[columns[[0, -1]]], len(columns)),
-        "y": np.linspace(*boundary.y.grid[rows[[0, -1]]], len(rows)),
+        "x": np.linspace(boundary.x.grid[columns[0]], boundary.x.grid[columns[-1]], len(columns)),
+        "y": np.linspace(boundary.y.grid[rows[0]], boundary.y.grid[rows[-1]], len(rows)),
         "zsmooth": "fast",
         "z": np.zeros((len(rows), len(columns)), np.uint8),
         "text": np.array(notes, object),

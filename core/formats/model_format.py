@@ -131,6 +131,7 @@ class SavedProfile(Saved):
     importance: list[Probability]
     network: SavedNetwork | None = None  # the model's first, unless given
     rows: Tally = 0
+    redundancy: Annotated[float, Field(ge=0, le=1e9)] = 0.0
     histograms: list[SavedHistogram] = []
     implied: list[Annotated[tuple[str, Tally, str], Field(strict=False)]] = []
 

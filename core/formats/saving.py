@@ -154,6 +154,7 @@ def _dump(model: FittedModel) -> dict[str, Any]:
         "profile": {
             "importance": model.importance,
             "rows": profile.n_rows,
+            "redundancy": profile.redundancy,
             "implied": [
                 (names[node], state, names[other]) for node, state, other in profile.implied
             ],
@@ -271,7 +272,8 @@ def _profile(saved: SavedProfile, loader: NetworkLoader, first: Network) -> Prof
         require(len(given.counts) == bins.size + 1 and any(given.counts), fault)
         histograms[node] = bins, np.array(given.counts)
     implied = tuple((loader.column(a), state, loader.column(b)) for a, state, b in saved.implied)
-    return Profile(network, saved.rows, histograms, np.array(saved.importance), implied)
+    importance = np.array(saved.importance)
+    return Profile(network, saved.rows, histograms, importance, implied, saved.redundancy)
 
 
 def _schema(file: ModelFile) -> Schema:

@@ -161,10 +161,10 @@ def top_reasons(model: FittedModel, cases: Cases, decided: Ints, most: int) -> l
             best[rank] = changes.argmax(axis=1)
             sizes[rank], changes[places, best[rank]] = changes[places, best[rank]], -np.inf
         for node in np.unique(best).tolist():
-            rank, at = np.nonzero((best == node) & (sizes >= SMALLEST_REASON))
+            ranks, at = np.nonzero((best == node) & (sizes >= SMALLEST_REASON))
             column = cases.columns[node]
-            found = zip(cell_texts(column, rows[at]), sizes[rank, at].tolist(), strict=True)
-            texts[rank, rows[at]] = [reason(column.name, *pair) for pair in found]
+            found = zip(cell_texts(column, rows[at]), sizes[ranks, at].tolist(), strict=True)
+            texts[ranks, rows[at]] = [reason(column.name, *pair) for pair in found]
     reasons: list[list[str]] = texts.tolist()
     return reasons
 
@@ -181,7 +181,7 @@ def _changes(model: FittedModel, cases: Cases, decided: Ints) -> Floats:
     if len(rows):
         order, turns = _turns(model)
         proba = model.proba_by_step(cases.take(rows), turns)[:, np.arange(len(rows)), decided[rows]]
-        changes[np.ix_(rows, order)] = np.diff(proba, axis=0).T
+        changes[rows[:, None], order] = np.diff(proba, axis=0).T
     return changes
 
 

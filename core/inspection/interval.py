@@ -55,7 +55,7 @@ def interval(model: FittedModel, case: Case) -> pd.DataFrame:
     if inferred := model.inferred_share(cases)[0]:
         tree = model.profile.network
         pairs.append((tree, encode(tree.variables, cases, len(logs))))
-        shares = np.vstack([shares * (1 - inferred), [inferred]])
+        shares = np.vstack([shares * (1 - inferred), inferred * model.profile.trust(cases)])
     # Networks counted from the same rows err together, so their deviations add, not their squares.
     deviation = sum(
         np.sqrt(_variance(network, row, slopes * share))

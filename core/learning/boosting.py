@@ -207,13 +207,14 @@ def _choose_splits(
                     rest[place] -= own[place]
             gains[:size] = -unsplit
             for cell in range(n_cells):
-                own, (whole, doubt) = sums[cell, first[at] :], totals[cell]
-                for state in range(size if doubt > 1e-13 else 0):
-                    gradient, left = own[2 * state], own[2 * state + 1] + ridge
-                    right = doubt - left + 2 * ridge
-                    gains[state] += (gradient**2 * right + (whole - gradient) ** 2 * left) / (
-                        left * right
-                    )
+                own, (gradient, curvature) = sums[cell, first[at] :], totals[cell]
+                for state in range(size if curvature > 1e-13 else 0):
+                    # Both sides' squared gradient over their curvature, with one division.
+                    gradient_in, curvature_in = own[2 * state], own[2 * state + 1] + ridge
+                    curvature_out = curvature - own[2 * state + 1] + ridge
+                    squares = gradient_in**2 * curvature_out
+                    squares += (gradient - gradient_in) ** 2 * curvature_in
+                    gains[state] += squares / (curvature_in * curvature_out)
             for state in range(size - (size == 2)):
                 gain, is_range = gains[state], state < n_ordered[node]
                 if gain * jitter[level, at] > best + 1e-9:

@@ -68,11 +68,9 @@ class EnsembleLearner(Learner):
         tasks: list[Callable[[], Any]]
         tasks = [partial(kind, data, folds, seed) for kind in (_boosted, _terms, _counted_held_out)]
         tasks += [partial(_member, data, (seed, 0, member)) for member in range(self.members)]
-        # The profile is kept for whoever asks next, and meanwhile fills a core that would idle.
-        tasks += [
-            partial(_full, data),
-            partial(make_profile, data, None, True) if self._is_final else list,
-        ]
+        tasks.append(partial(_full, data))
+        if self._is_final:  # it is kept for `learn`, and meanwhile fills a core that would idle
+            tasks.append(partial(make_profile, data, None, infers=True))
         is_small = len(data) * len(data.schema.fields) * len(data.classes) < LIGHT_CELLS
         done = run_tasks(operator.call, tasks, 1 if self.n_jobs is None else self.n_jobs, is_small)
         (boosted, by_boosted), (terms, by_terms), by_counted = islice(done, 3)
@@ -82,7 +80,7 @@ class EnsembleLearner(Learner):
             held_out = np.array([np.concatenate(by) for by in (*by_counted, by_terms, by_boosted)])
             stacked = stack(held_out, y, prior, EXPECTED_WEIGHTS, True)
             weights, offsets = stacked.weights, stacked.offsets
-        *members, full, _ = done
+        members, (full, *_) = list(islice(done, self.members)), done
         parts = [(network, weights[0] / len(members)) for network in members]
         for network, weight in zip([*full, terms, boosted], weights[1:], strict=True):
             # The terms also tell how much a column that is not known could hide.

@@ -48,7 +48,10 @@ class Search:
         self.arcs = constraints.required.copy()  # (parent, child)
         self.gains = np.empty(self.arcs.shape)
         self._barred = np.where(constraints.allowed.T, 0.0, -np.inf)  # (child, parent)
-        self._takes_arcs, self._most_states = constraints.allowed.any(axis=0), max(self.sizes)
+        self._takes_arcs, self._most_states = (
+            np.ravel(constraints.allowed.any(axis=0)),
+            max(self.sizes),
+        )
         self.moves: list[Move] = []
         self.gained = 0.0
         # A smaller gain is rounding error, for which an arc would be reversed back and forth.
@@ -226,11 +229,9 @@ def _best_move(arcs: Ints, gains: Floats, at_least: float) -> tuple[int, int, in
         for child in range(n_nodes):
             n_better += (gains[parent, child] > bar) & ~barred[parent, child]
         for child in range(n_nodes if n_better else 0):
-            if gains[parent, child] > bar and not barred[parent, child]:
-                best, bar = (
-                    (ADD, parent, child, gains[parent, child]),
-                    gains[parent, child] + TOLERANCE,
-                )
+            gain = gains[parent, child]
+            if gain > bar and not barred[parent, child]:
+                best, bar = (ADD, parent, child, gain), gain + TOLERANCE
     for kind in range(REMOVE, REVERSE + 1):
         for arc in arcs:
             parent, child = divmod(arc, n_nodes)

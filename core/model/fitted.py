@@ -28,9 +28,8 @@ from .tables import ALL_ROWS, NodeTable
 from .terms import TermFamily
 
 MAX_EXCESS = 500.0  # of a logarithm: its exponential is still far from overflowing
-THREADED_ROWS = (
-    500  # from which an ensemble that may use every core scores its networks side by side
-)
+# From so many rows, an ensemble that may use every core scores its networks side by side.
+THREADED_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -119,12 +118,13 @@ class FittedModel(Predictor):
         return self._normalised(scores.reshape(-1, len(self.classes)), log)[0].reshape(scores.shape)
 
     def log_likelihood(self, cases: Cases, turns: Ints | None = None) -> Floats:
-        """With `turns`, it has a first axis for the steps."""
-        total = self._combined(cases, turns)
-        if self.infers and len(rows := np.flatnonzero(lost := self.inferred_share(cases))):
+        """With `turns`, it has a first axis for the steps. All of a row's steps lean on the profile
+        as far as its last one does."""
+        total, share = self._combined(cases, turns), self.inferred_share(cases)
+        if len(rows := np.flatnonzero(share)):
             own = turns if turns is None or turns.shape[1] == 1 else turns[:, rows]
             inferred = self._inferred(cases.take(rows), own)
-            total[..., rows, :] += lost[rows, None] * (inferred - total[..., rows, :])
+            total[..., rows, :] += share[rows, None] * (inferred - total[..., rows, :])
         return total
 
     @cached_property
@@ -162,11 +162,17 @@ class FittedModel(Predictor):
 
     def _inferred(self, cases: Cases, turns: Ints | None) -> Floats:
         """By the profile's network, which sums out what is not known, and the model's own texts."""
-        first = self.networks[0]
-        texts = replace(first, families=tuple(f for f in first.families if f.kind == "words"))
-        networks = [self.profile.network, texts] if texts.families else [self.profile.network]
-        own = replace(self, networks=(*networks,), weights=(1.0,) * len(networks), offsets=None)
-        return own._combined(cases, turns)
+
+        def by(network: Network) -> Floats:
+            alone = replace(self, networks=(network,), weights=(1.0,), offsets=None)
+            return alone._combined(cases, turns)
+
+        inferred, first = (
+            by(self.profile.network) * self.profile.trust(cases)[:, None],
+            self.networks[0],
+        )
+        texts = tuple(family for family in first.families if family.kind == "words")
+        return inferred + by(replace(first, families=texts)) if texts else inferred
 
     def _combined(self, cases: Cases, turns: Ints | None) -> Floats:
         steps = () if turns is None else (len(turns) + 1,)

@@ -26,9 +26,8 @@ def find_implications(encoded: Encoded) -> tuple[Implication, ...]:
     codes, sizes = encoded.codes[nodes], encoded.sizes[nodes]
     counts = np.zeros((len(nodes), sizes.max() + 1), np.int64)
     for at, size in enumerate(sizes.tolist()):
-        counts[at, :size] = count_cells(np.minimum(codes[at], size, dtype=np.uint32), size + 1)[
-            :size
-        ]
+        states = np.minimum(codes[at], size, dtype=np.uint32)
+        counts[at, :size] = count_cells(states, size + 1)[:size]
     found = np.empty((MAX_IMPLICATIONS, 3), np.int64)
     found = found[: _search(codes, sizes, counts, labelled, found)]
     return tuple((int(nodes[at]), state, int(nodes[other])) for at, state, other in found.tolist())

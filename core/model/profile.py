@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, whole_if_possible
 from ..data.columns import Column
 from ..data.dataset import Cases
+from ..data.encoded import encode
 from ..data.variables import Bins, Discrete
 from ..seeds import sample_rows
 from .counted import CountFamily
@@ -24,6 +25,14 @@ class Profile:
     histograms: dict[int, tuple[Bins, Ints]] = field(default_factory=dict)
     importance: Floats | None = None  # as it was saved
     implied: tuple[Implication, ...] = ()  # in the states of `network`
+    # How far each further column repeats what others say, beyond what the arcs account for.
+    redundancy: float = 0.0
+
+    def trust(self, cases: Cases) -> Floats:
+        """For each row, the factor that keeps the network's log likelihood from being too sure."""
+        encoded = encode(self.network.variables, cases, self.network.n_classes)
+        n_known = encoded.known()[[family.node for family in self.network.families]].sum(axis=0)
+        return np.asarray(1 / (1 + self.redundancy * np.maximum(n_known - 1, 0)))
 
     def marginals(self) -> dict[int, tuple[Discrete, Ints]]:
         """For each column but text: its states, the rows in each, and lastly those in none."""

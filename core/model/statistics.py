@@ -203,4 +203,5 @@ def _profile(
         cells = counts.cells.get((node, other, UNUSED), (np.empty((3, 0)),))[0]
         if np.count_nonzero(cells[0] == state) <= 1:
             implied.append((node, state, other))
-    return Profile(network, round(statistics.profile_rows), histograms, implied=tuple(implied))
+    n_rows = round(statistics.profile_rows)
+    return Profile(network, n_rows, histograms, None, tuple(implied), old.redundancy)

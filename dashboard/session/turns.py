@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from threading import Event, Lock
 
 TURN_SECONDS = 0.6  # then the next run starts too, so that a long one holds nobody up
-PAUSE_SECONDS = 0.1
+PAUSE_SECONDS, WORK_SECONDS = 0.3, 0.1  # of slow work, in turn, while page runs wait
 
 
 class Turn:
@@ -53,7 +53,12 @@ PAGE_RUNS = Queue()
 
 
 class GivingWay(Event):
-    """The stop of slow work, which pauses at each of its checkpoints while page runs wait."""
+    """The stop of slow work, which pauses at its checkpoints while page runs wait."""
+
+    _resumed = 0.0
 
     def is_set(self) -> bool:
-        return self.wait(PAUSE_SECONDS) if PAGE_RUNS.is_crowded else super().is_set()
+        if PAGE_RUNS.is_crowded and time.monotonic() > self._resumed + WORK_SECONDS:
+            self.wait(PAUSE_SECONDS)
+            self._resumed = time.monotonic()
+        return super().is_set()

@@ -37,3 +37,12 @@ def test_a_long_run_holds_nobody_up(monkeypatch):
     with queue.taking(turns.Turn()):
         queued(queue, log, "next").join(30)
         assert log == ["next"]
+
+
+def test_slow_work_pauses_for_a_crowd_but_then_gets_a_stretch_of_its_own(monkeypatch):
+    monkeypatch.setattr(turns.Queue, "is_crowded", True)
+    monkeypatch.setattr(turns, "WORK_SECONDS", 60)
+    stop, pauses = turns.GivingWay(), []
+    stop._resumed, stop.wait = -60, pauses.append
+    assert not any(stop.is_set() for _ in range(100))
+    assert pauses == [turns.PAUSE_SECONDS]

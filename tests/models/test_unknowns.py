@@ -198,3 +198,16 @@ def test_a_rare_label_is_inferred_from_all_of_its_rows():
     assert found["probability"] == pytest.approx(share, abs=0.03)
     binomial = 2 * 1.96 * np.sqrt(share * (1 - share) / 300)
     assert found["high"] - found["low"] == pytest.approx(binomial, rel=0.3)
+
+
+@pytest.mark.filterwarnings("ignore::bayeslens.InputWarning")
+def test_many_columns_that_say_the_same_do_not_make_an_inferred_answer_surer(tmp_path):
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=2000)
+    factor = y + random.normal(size=2000)
+    X = pd.DataFrame((factor[:, None] + random.normal(size=(2000, 100))).round()).add_prefix("q")
+    bl.save(bl.AutoBayes().fit(X[:1000], y[:1000]), tmp_path / "model.json")
+    proba = bl.load(tmp_path / "model.json").predict_proba(X.iloc[1000:, :50])
+    # One who knew the factor itself would have log odds of factor - 1/2.
+    least = np.logaddexp(0, (1 - 2 * y) * (factor - 0.5))[1000:].mean()
+    assert -np.log(proba[np.arange(1000), y[1000:]]).mean() < least + 0.04
