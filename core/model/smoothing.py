@@ -182,8 +182,8 @@ def _likeliest_strength(hit: Floats, total: Floats, prior: Floats, repeats: Floa
         for at in range(len(hit)):
             proba[at] = max((hit[at] + strength * prior[at]) / (total[at] + strength), LEAST_PROBA)
         likelihood, product = -STRENGTH_PENALTY * math.log(strength / USUAL_STRENGTH) ** 2, 1.0
-        for at in repeated:
-            likelihood, proba[at] = likelihood + repeats[at] * math.log(proba[at]), 1.0
+        for cell in repeated:
+            likelihood, proba[cell] = likelihood + repeats[cell] * math.log(proba[cell]), 1.0
         # Single rows are multiplied up, which saves most of the logarithms.
         for start in range(0, len(hit), BLOCK):
             block = 1.0
