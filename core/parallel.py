@@ -82,14 +82,23 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = self._libraries().limit(limits=1)
+                self._before = [each.num_threads for each in self._libraries().lib_controllers]
+                self._set([1] * len(self._before))
             self._users += 1
 
     def __exit__(self, *raised: object) -> None:
         with self._lock:
             self._users -= 1
             if not self._users:
-                self._limit.restore_original_limits()
+                self._set(self._before)
+
+    def _set(self, threads: list[int]) -> None:
+        for library, count in zip(self._libraries().lib_controllers, threads, strict=True):
+            library.set_num_threads(count)
+            # Newer threadpoolctl ignores other threads until this one lets go, and the last user
+            # to leave is seldom the first.
+            if hasattr(library, "clear_controlling_thread"):
+                library.clear_controlling_thread()
 
 
 one_blas_thread = _OneBlasThread()

@@ -1,11 +1,12 @@
+import os
+import subprocess
+import sys
 from threading import Event
 
 import pytest
-import scipy.linalg  # noqa: F401  (loads its BLAS, as the estimators do)
-from threadpoolctl import threadpool_info, threadpool_limits
 
 from bayeslens.interrupt import Abandoned, stopped_by
-from bayeslens.parallel import one_blas_thread, run_tasks
+from bayeslens.parallel import run_tasks
 
 
 def test_outcomes_keep_their_order():
@@ -28,13 +29,24 @@ def test_tasks_that_have_not_started_are_abandoned(jobs):
     assert max(started) <= 7
 
 
-def test_the_blas_limit_is_lifted_when_its_last_user_leaves():
-    def threads():
-        return {found["num_threads"] for found in threadpool_info() if found["user_api"] == "blas"}
+def test_the_blas_limit_is_lifted_when_its_last_user_leaves_on_another_thread():
+    program = """
+from concurrent.futures import ThreadPoolExecutor
+import scipy.linalg
+from threadpoolctl import threadpool_info
+from bayeslens.parallel import one_blas_thread
 
-    with threadpool_limits(2, "blas"):
-        with one_blas_thread:
-            with one_blas_thread:
-                pass
-            assert threads() == {1}
-        assert threads() == {2}
+def threads():
+    return {found["num_threads"] for found in threadpool_info() if found["user_api"] == "blas"}
+
+before, other = threads(), ThreadPoolExecutor(1)
+for _ in range(2):
+    with one_blas_thread:
+        other.submit(one_blas_thread.__enter__).result()
+    assert threads() == {1}
+    other.submit(one_blas_thread.__exit__).result()
+    assert threads() == before
+"""
+    two = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    ran = subprocess.run([sys.executable, "-c", program], env=two, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
